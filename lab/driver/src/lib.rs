@@ -1,0 +1,34 @@
+//! Opens the lab's pages in real browsers that have no network.
+//!
+//! ```no_run
+//! # use std::time::Duration;
+//! use minerguard_lab::{Browser, Engine, Page};
+//!
+//! minerguard_lab::build(&["sha256d-js"])?;
+//! let browser = Browser::launch(Engine::Chromium)?;
+//! let tab = browser.open(&Page::new("sha256d-js").share(0.1))?;
+//! tab.start()?;
+//! tab.wait_running(Duration::from_secs(30))?;
+//! println!("process {} is hashing", tab.pid());
+//! # anyhow::Ok(())
+//! ```
+
+mod browser;
+mod bundles;
+mod catalogue;
+mod engine;
+mod family;
+mod namespace;
+mod page;
+mod protocol;
+mod renderer;
+mod server;
+mod site;
+mod tab;
+
+pub use browser::Browser;
+pub use bundles::build;
+pub use catalogue::{Class, Workload, catalogue, root};
+pub use engine::Engine;
+pub use page::Page;
+pub use tab::Tab;
