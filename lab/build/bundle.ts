@@ -10,9 +10,11 @@ import {
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { build } from "esbuild";
+import { assemblyScript } from "./assembly";
 import { LAB } from "./catalogue";
 import { isFresh } from "./freshness";
 import { emptyBuiltins, urlSuffix } from "./imports";
+import { obfuscate } from "./obfuscate";
 
 const DIST = join(LAB, "dist");
 const ASSETS = [".wasm", ".bin", ".data", ".ttf", ".onnx"];
@@ -37,6 +39,7 @@ export async function bundle(entry: string, out: string): Promise<boolean> {
     if (inputs.includes(entry) && isFresh(record, [...inputs, ...BUILD_FILES])) return false;
   }
 
+  const sources: string[] = [];
   const { outputFiles, metafile } = await build({
     entryPoints: [{ in: entry, out }],
     absWorkingDir: LAB,
@@ -48,16 +51,19 @@ export async function bundle(entry: string, out: string): Promise<boolean> {
     target: "es2022",
     define: { global: "globalThis" },
     loader: { ".html": "copy", ...Object.fromEntries(ASSETS.map((ext) => [ext, "file"])) },
-    plugins: [emptyBuiltins, urlSuffix],
+    plugins: [emptyBuiltins, urlSuffix, assemblyScript(sources)],
     logLevel: "silent",
     metafile: true,
     write: false,
   });
-  for (const { path, contents } of outputFiles) publish(path, contents);
+  for (const file of outputFiles) {
+    const disguised = file.path.endsWith("-obfuscated.js");
+    publish(file.path, disguised ? await obfuscate(file.text) : file.contents);
+  }
 
   const inputs = Object.keys(metafile.inputs)
     .map((input) => resolve(LAB, input.replace(/\?.*/, "")))
     .filter((input) => existsSync(input));
-  publish(record, JSON.stringify([...inputs, ...outputFiles.map(({ path }) => path)]));
+  publish(record, JSON.stringify([...inputs, ...sources, ...outputFiles.map(({ path }) => path)]));
   return true;
 }

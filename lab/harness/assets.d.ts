@@ -1,4 +1,4 @@
-// Imports that the build turns into the URL of a file.
+// Imports that the build turns into the URL of a file, or into the bytes of a wasm module.
 
 declare module "*.wasm" {
   const url: string;
@@ -23,4 +23,16 @@ declare module "*.onnx" {
 declare module "*?url" {
   const url: string;
   export default url;
+}
+declare module "*?wasm" {
+  const code: Uint8Array<ArrayBuffer>;
+  export default code;
+}
+declare module "*?wasm-small" {
+  const code: Uint8Array<ArrayBuffer>;
+  export default code;
+}
+declare module "*?wasm-unoptimised" {
+  const code: Uint8Array<ArrayBuffer>;
+  export default code;
 }
