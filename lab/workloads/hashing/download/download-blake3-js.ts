@@ -1,0 +1,12 @@
+// Checksums a large download as it arrives, with BLAKE3 in JavaScript from @noble/hashes.
+
+import { blake3 } from "@noble/hashes/blake3";
+import type { Step } from "../../../harness/workload";
+import { streamDownload } from "../_download";
+
+export default async function setup(): Promise<Step> {
+  return streamDownload(() => {
+    const hasher = blake3.create({});
+    return { update: (chunk) => hasher.update(chunk), finish: () => hasher.digest() };
+  });
+}

@@ -1,0 +1,13 @@
+// Checksums a large download as it arrives, with hash-wasm's SHA-256.
+
+import { createSHA256 } from "hash-wasm";
+import type { Step } from "../../../harness/workload";
+import { streamDownload } from "../_download";
+
+export default async function setup(): Promise<Step> {
+  const hasher = await createSHA256();
+  return streamDownload(() => {
+    hasher.init();
+    return { update: (chunk) => hasher.update(chunk), finish: () => hasher.digest() };
+  });
+}
