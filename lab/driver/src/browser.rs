@@ -43,10 +43,13 @@ impl Browser {
         let (leader, listener) = namespace::spawn_offline(command, PORT)?;
         let family = Family::adopt(leader, profile.path())?;
         let server = Server::start(listener)?;
-        server.first_site.wait_loaded().with_context(|| {
-            let log = fs::read_to_string(&log_path).unwrap_or_default();
-            format!("{engine} did not start. Its output:\n{log}")
-        })?;
+        server
+            .first_site
+            .wait_launched(|| family.leader_ended())
+            .with_context(|| {
+                let log = fs::read_to_string(&log_path).unwrap_or_default();
+                format!("{engine} did not start. Its output:\n{log}")
+            })?;
         Ok(Self {
             family,
             server,

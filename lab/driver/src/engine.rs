@@ -25,6 +25,17 @@ const CHROMIUM_FLAGS: &[&str] = &[
     "--password-store=basic",
 ];
 
+/// Pages get windows instead of tabs, because Epiphany lets no hidden tab open another.
+const EPIPHANY_SETTINGS: &str = "\
+[org/gnome/epiphany]
+ask-for-default=false
+new-windows-in-tabs=false
+[org/gnome/epiphany/web]
+enable-adblock=false
+enable-popups=true
+enable-safe-browsing=false
+";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Engine {
     Chromium,
@@ -100,13 +111,20 @@ fn epiphany(program: &Path, profile: &Path) -> Result<Command> {
         on_path(name)
             .with_context(|| format!("Epiphany needs {name}: install xvfb, xauth and dbus"))
     };
+    let settings = profile.join(".config/glib-2.0/settings");
+    fs::create_dir_all(&settings)?;
+    fs::write(settings.join("keyfile"), EPIPHANY_SETTINGS)?;
     let mut command = detached(&tool("xvfb-run")?);
     command
         .arg("--auto-servernum")
         .arg(tool("dbus-run-session")?)
         .arg("--")
         .arg(program)
-        .env("TMPDIR", profile);
+        .env("TMPDIR", profile)
+        .env("XDG_RUNTIME_DIR", profile)
+        .env("NO_AT_BRIDGE", "1")
+        .env("GTK_A11Y", "none")
+        .env("GSETTINGS_BACKEND", "keyfile");
     Ok(command)
 }
 

@@ -6,13 +6,16 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result};
-use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use procfs::process::Process;
+use rustix::process::{Pid, Signal, getpgid, kill_process, kill_process_group};
 
 /// Waits for its input to close, which the kernel does even for an owner that is killed. A
 /// parent-death signal would reach one process only, and would fire when the launching thread
-/// ends. Removal is retried because dying processes may still be writing.
+/// ends. The grace lets Xvfb take its files out of /tmp. Removal is retried because dying
+/// processes may still be writing.
 const WATCHDOG: &str = r#"
 read -r _
+kill -s TERM -- "-$1" && sleep 0.5
 kill -s KILL -- "-$1"
 for _ in 1 2 3 4 5; do rm -rf -- "$2" && break; sleep 1; done
 "#;
@@ -46,6 +49,12 @@ impl Family {
         self.leader.id()
     }
 
+    /// Asks `/proc`, because reaping the leader would free the group's id.
+    pub fn leader_ended(&self) -> bool {
+        let stat = Process::new(self.leader().cast_signed()).and_then(|leader| leader.stat());
+        !stat.is_ok_and(|stat| stat.state != 'Z')
+    }
+
     /// The leader and all its descendants.
     pub fn members(&self) -> Result<Vec<i32>> {
         let mut children: HashMap<i32, Vec<i32>> = HashMap::new();
@@ -67,7 +76,9 @@ impl Drop for Family {
         // Sandboxes move some descendants out of the group.
         let members = self.members().unwrap_or_default();
         for pid in members.into_iter().filter_map(Pid::from_raw) {
-            kill_process(pid, Signal::KILL).ok();
+            if getpgid(Some(pid)) != Ok(Pid::from_child(&self.leader)) {
+                kill_process(pid, Signal::KILL).ok();
+            }
         }
         // Waiting closes the watchdog's input. The leader is reaped last, so that the group's id
         // cannot have been reused by then.

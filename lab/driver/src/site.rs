@@ -4,14 +4,14 @@
 use std::collections::VecDeque;
 use std::net::SocketAddrV4;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 
 use crate::protocol::{Order, Report};
 
 /// How long a page may take over something quick, on a machine that is badly overloaded.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(90);
+const PATIENCE: Duration = Duration::from_secs(90);
 /// Firefox abandons a request after five minutes.
 const LONGEST_POLL: Duration = Duration::from_secs(240);
 
@@ -66,6 +66,22 @@ impl Site {
 
     pub fn wait_loaded(&self) -> Result<()> {
         self.wait("load", PATIENCE, |state| state.loaded)
+    }
+
+    /// Like [`Self::wait_loaded`], but gives up as soon as the browser has `ended`.
+    pub fn wait_launched(&self, ended: impl Fn() -> bool) -> Result<()> {
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            let outcome = self.wait("load", Duration::from_millis(200), |state| state.loaded);
+            if outcome.is_ok() {
+                return outcome;
+            }
+            ensure!(!ended(), "it exited");
+            ensure!(
+                Instant::now() < deadline,
+                "it showed no page within {PATIENCE:?}"
+            );
+        }
     }
 
     pub fn wait_running(&self, timeout: Duration) -> Result<()> {
