@@ -1,0 +1,40 @@
+//! The maps that more than one program uses.
+
+use core::intrinsics::{AtomicOrdering, atomic_xadd};
+
+use aya_ebpf::{
+    bindings::BPF_F_MMAPABLE,
+    helpers::bpf_get_current_pid_tgid,
+    macros::map,
+    maps::{Array, HashMap},
+};
+use minerguard_ebpf::{Losses, MAX_RENDERERS, Shared, Slot};
+
+/// Each watched process's index in `SLOTS`.
+#[map]
+pub static WATCHED: HashMap<u32, u32> = HashMap::with_max_entries(MAX_RENDERERS, 0);
+
+#[map]
+pub static SLOTS: Array<Slot> = Array::with_max_entries(MAX_RENDERERS, BPF_F_MMAPABLE);
+
+#[map]
+pub static LOSSES: Array<Losses> = Array::with_max_entries(1, BPF_F_MMAPABLE);
+
+#[inline(always)]
+pub fn current_process() -> u32 {
+    (bpf_get_current_pid_tgid() >> 32) as u32
+}
+
+#[inline(always)]
+pub fn watched(process: u32) -> Option<(u32, &'static Slot)> {
+    // SAFETY: the map is preallocated, so the value stays readable even if it is removed meanwhile.
+    let index = *unsafe { WATCHED.get(process) }?;
+    Some((index, SLOTS.get(index)?))
+}
+
+/// Adds to a total that other CPUs add to as well.
+#[inline(always)]
+pub fn add(total: &Shared, amount: u64) {
+    // SAFETY: the pointer comes from an atomic, so it is valid and aligned.
+    unsafe { atomic_xadd::<u64, u64, { AtomicOrdering::Relaxed }>(total.0.as_ptr(), amount) };
+}

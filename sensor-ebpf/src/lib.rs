@@ -1,0 +1,131 @@
+//! The types and limits that the kernel programs and the sensor share.
+#![no_std]
+
+pub mod value;
+
+use core::sync::atomic::AtomicU64;
+
+use bytemuck::{Pod, Zeroable};
+
+/// Renderers that can be watched at once.
+pub const MAX_RENDERERS: u32 = 4096;
+/// Processes that can wait to be examined.
+pub const MAX_CANDIDATES: u32 = 1024;
+/// Renderers that can be sampled at once.
+pub const MAX_BURSTS: u32 = 32;
+/// Samples of user code that complete a burst.
+pub const BURST_SAMPLES: u64 = 200;
+/// Samples of kernel code that end a burst, which bounds the cost of a renderer that lives there.
+pub const BURST_KERNEL_SAMPLES: u64 = 1000;
+/// Code bytes read at each sample's instruction pointer.
+pub const CODE_BYTES: usize = 64;
+
+/// A number in a map that both sides read and write in place.
+#[derive(Default)]
+#[repr(transparent)]
+pub struct Shared(pub AtomicU64);
+
+#[cfg(not(target_arch = "bpf"))]
+impl Shared {
+    pub fn get(&self) -> u64 {
+        self.0.load(core::sync::atomic::Ordering::Relaxed)
+    }
+
+    pub fn set(&self, value: u64) {
+        self.0.store(value, core::sync::atomic::Ordering::Relaxed);
+    }
+}
+
+#[cfg(target_arch = "bpf")]
+#[expect(
+    unsafe_code,
+    reason = "older BPF has no atomic load or store, but aligned ones are whole"
+)]
+impl Shared {
+    pub fn get(&self) -> u64 {
+        // SAFETY: the pointer comes from an atomic, so it is valid and aligned.
+        unsafe { self.0.as_ptr().read_volatile() }
+    }
+
+    pub fn set(&self, value: u64) {
+        // SAFETY: as in `get`.
+        unsafe { self.0.as_ptr().write_volatile(value) }
+    }
+}
+
+/// One watched renderer.
+#[derive(Default)]
+#[repr(C, align(64))]
+pub struct Slot {
+    pub run_ns: Shared,
+    pub switches: Shared,
+    pub wakeups: Shared,
+    pub threads_born: Shared,
+    /// Set by the kernel once the process has exited or become another program.
+    pub gone: Shared,
+    /// One more than the index of the armed burst, or zero.
+    pub burst: Shared,
+    pub user_samples: Shared,
+    pub kernel_samples: Shared,
+}
+
+impl Slot {
+    /// Makes it ready for another renderer. A burst clears its own counts when it is armed.
+    pub fn clear(&self) {
+        let Self {
+            run_ns,
+            switches,
+            wakeups,
+            threads_born,
+            gone,
+            burst,
+            ..
+        } = self;
+        for field in [run_ns, switches, wakeups, threads_born, gone, burst] {
+            field.set(0);
+        }
+    }
+
+    pub fn burst_is_complete(&self) -> bool {
+        self.user_samples.get() >= BURST_SAMPLES
+            || self.kernel_samples.get() >= BURST_KERNEL_SAMPLES
+    }
+}
+
+/// What one CPU is doing.
+#[derive(Default)]
+#[repr(C, align(64))]
+pub struct Cpu {
+    /// The monotonic time up to which run time has been charged, or zero if unknown.
+    pub charged_until: Shared,
+    pub is_idle: Shared,
+    /// The address of the idle task, used only as its name.
+    pub idle_task: Shared,
+}
+
+/// What the kernel had no room to report.
+#[derive(Default)]
+#[repr(C)]
+pub struct Losses {
+    pub samples: Shared,
+    pub candidates: Shared,
+}
+
+/// One look at a running renderer. It holds code and counts, and no value from a register or from memory.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Sample {
+    pub code: [u8; CODE_BYTES],
+    /// How many general registers held each [`value::Kind`].
+    pub registers: [u8; value::KINDS],
+    /// How many words on top of the stack held each [`value::Kind`].
+    pub stack: [u8; value::KINDS],
+    /// How many of the words that the registers point at held each [`value::Kind`].
+    pub pointees: [u8; value::KINDS],
+    pub burst: u8,
+    pub has_code: u8,
+    /// Whether this is the burst's first sample in its 64-byte line of code.
+    pub new_line: u8,
+    /// Whether this is the burst's first sample in its page of code.
+    pub new_page: u8,
+}

@@ -1,0 +1,155 @@
+//! The renderers that the kernel watches, and their scheduler totals.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use aya::{
+    maps::{HashMap, MapData},
+    programs::raw_trace_point::RawTracePointLink,
+};
+use minerguard_ebpf::{Cpu, MAX_RENDERERS, Slot};
+use rustix::time::{ClockId, clock_gettime};
+
+use super::{host::Fault, probes::Probes};
+use crate::{
+    snapshot::{Pid, Totals},
+    sys::Mapped,
+};
+
+/// How far a CPU's totals may lag before it is interrupted to bring them up to date.
+const MAX_LAG: Duration = Duration::from_millis(5);
+
+struct Watched {
+    slot: u32,
+    reported: Totals,
+}
+
+pub struct Scheduler {
+    index: HashMap<MapData, Pid, u32>,
+    slots: Mapped<Slot>,
+    cpus: Mapped<Cpu>,
+    watched: BTreeMap<Pid, Watched>,
+    free: Vec<u32>,
+    /// Empty while nothing is watched, so that a host without a browser pays nothing to switch.
+    links: Vec<RawTracePointLink>,
+}
+
+impl Scheduler {
+    pub fn new(probes: &mut Probes) -> Result<Self, Fault> {
+        Ok(Self {
+            index: probes.take("WATCHED")?,
+            slots: probes.take_mapped("SLOTS", MAX_RENDERERS as usize)?,
+            cpus: probes.take_mapped("CPUS", probes.cpus)?,
+            watched: BTreeMap::new(),
+            free: (0..MAX_RENDERERS).rev().collect(),
+            links: Vec::new(),
+        })
+    }
+
+    pub fn count(&self) -> usize {
+        self.watched.len()
+    }
+
+    pub fn slot(&self, pid: Pid) -> Option<&Slot> {
+        self.watched
+            .get(&pid)
+            .map(|watched| &self.slots[watched.slot as usize])
+    }
+
+    pub fn watch(&mut self, probes: &mut Probes, pid: Pid) -> Result<(), Fault> {
+        if self.links.is_empty() {
+            for cpu in self.cpus.iter() {
+                cpu.charged_until.set(0);
+                cpu.is_idle.set(0);
+            }
+            self.links = vec![
+                probes.attach("switched", "sched_switch")?,
+                probes.attach("woken", "sched_waking")?,
+            ];
+            self.catch_up(probes)?;
+        }
+        let &slot = self.free.last().ok_or_else(|| {
+            Fault::new(
+                format!(
+                    "more than {MAX_RENDERERS} renderers are running, and the rest are not watched"
+                ),
+                "Narrow the config's matchers, or end some of them.",
+            )
+        })?;
+        self.slots[slot as usize].clear();
+        self.index
+            .insert(pid, slot, 0)
+            .map_err(|error| Fault::bpf("watch a renderer", error))?;
+        self.free.pop();
+        self.watched.insert(
+            pid,
+            Watched {
+                slot,
+                reported: Totals::default(),
+            },
+        );
+        Ok(())
+    }
+
+    pub fn forget(&mut self, pid: Pid) {
+        if let Some(watched) = self.watched.remove(&pid) {
+            // The kernel has removed it already if it saw the process end.
+            let _ = self.index.remove(&pid);
+            self.free.push(watched.slot);
+        }
+        if self.watched.is_empty() {
+            self.links.clear();
+        }
+    }
+
+    /// Charges the threads that are running now, which matters for one that never yields.
+    pub fn catch_up(&self, probes: &Probes) -> Result<(), Fault> {
+        if self.links.is_empty() {
+            return Ok(());
+        }
+        let now = Duration::try_from(clock_gettime(ClockId::Monotonic)).unwrap_or_default();
+        for (number, cpu) in self.cpus.iter().enumerate() {
+            let lag = now.saturating_sub(Duration::from_nanos(cpu.charged_until.get()));
+            if cpu.is_idle.get() == 0
+                && lag > MAX_LAG
+                && let Err(error) = probes.run_on("catch_up", number)
+            {
+                let cause = error
+                    .chain()
+                    .find_map(|cause| cause.downcast_ref::<std::io::Error>());
+                if cause.and_then(std::io::Error::raw_os_error) != Some(libc::ENXIO) {
+                    return Err(Fault::bpf("read a running thread's time", error));
+                }
+                // It is offline. Its first switch after it returns clears this.
+                cpu.is_idle.set(1);
+            }
+        }
+        Ok(())
+    }
+
+    /// The totals that have changed since the last call.
+    pub fn changes(&mut self) -> Vec<(Pid, Totals)> {
+        let changed = self.watched.iter_mut().filter_map(|(&pid, watched)| {
+            let now = totals(&self.slots[watched.slot as usize]);
+            (std::mem::replace(&mut watched.reported, now) != now).then_some((pid, now))
+        });
+        changed.collect()
+    }
+
+    pub fn gone(&self) -> Vec<Pid> {
+        let is_gone = |watched: &Watched| self.slots[watched.slot as usize].gone.get() != 0;
+        self.watched
+            .iter()
+            .filter(|(_, watched)| is_gone(watched))
+            .map(|(&pid, _)| pid)
+            .collect()
+    }
+}
+
+pub fn totals(slot: &Slot) -> Totals {
+    Totals {
+        run: Duration::from_micros(slot.run_ns.get() / 1000),
+        switches: slot.switches.get(),
+        wakeups: slot.wakeups.get(),
+        threads_born: slot.threads_born.get(),
+    }
+}

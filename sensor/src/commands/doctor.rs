@@ -1,0 +1,84 @@
+//! `minerguard doctor`: learns what works by trying it.
+
+use std::io::{self, Write};
+
+use anyhow::{Result, ensure};
+
+use super::{flags, printable};
+use crate::{
+    collect::{self, Collector, Scope, Source},
+    sensor::check_model,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    file: flags::ConfigFile,
+    #[command(flatten)]
+    state_dir: flags::StateDir,
+    #[command(flatten)]
+    detection: flags::Detection,
+}
+
+pub fn main(args: Args) -> Result<()> {
+    let (config, config_error) = match args.file.load() {
+        Ok(config) => (config, None),
+        Err(error) => (Default::default(), Some(error)),
+    };
+    let config = args.detection.over(args.state_dir.over(config));
+    let mut checks = vec![check("config", config_error)];
+    let mut found = None;
+    match Collector::start(Scope {
+        matchers: config.matchers(),
+        only: Vec::new(),
+    }) {
+        Ok(mut collector) => {
+            let snapshot = collector.snapshot();
+            checks.push(Source::required("probes", snapshot.as_ref().err()));
+            checks.extend(collector.health().sources);
+            found = snapshot.ok().map(|snapshot| snapshot.found.len());
+        }
+        Err(fault) => {
+            checks.push(Source::required("probes", Some(&fault)));
+            checks.extend(collect::optional_sources());
+        }
+    }
+    let model = config
+        .load_model()
+        .and_then(|model| check_model(&config, &model, &checks));
+    checks.insert(1, check("model", model.err()));
+
+    let mut out = io::stdout().lock();
+    for check in &checks {
+        writeln!(out, "{}", describe(check))?;
+    }
+    ensure!(
+        !checks.iter().any(Source::blinds),
+        "detection cannot work until the failures above are fixed"
+    );
+    writeln!(
+        out,
+        "\nDetection works. Renderers running now: {}.",
+        found.unwrap_or(0)
+    )?;
+    Ok(())
+}
+
+fn check(name: &str, error: Option<anyhow::Error>) -> Source {
+    let problem = error.map(|error| format!("{error:#}"));
+    Source {
+        name: name.into(),
+        required: true,
+        up: problem.is_none(),
+        problem,
+    }
+}
+
+pub fn describe(source: &Source) -> String {
+    let name = source.name.replace('_', " ");
+    printable(&match (&source.problem, source.required) {
+        (None, _) => format!("ok       {name}"),
+        (Some(problem), true) => format!("FAILED   {name}: {problem}"),
+        (Some(problem), false) => format!("missing  {name} (not needed for detection): {problem}"),
+    })
+}

@@ -1,0 +1,130 @@
+//! The command line, with one file for each subcommand.
+
+mod doctor;
+mod export;
+mod flags;
+mod record;
+mod replay;
+mod run;
+mod status;
+mod top;
+
+use std::{
+    io::{self, IsTerminal},
+    process::ExitCode,
+};
+
+use anyhow::Result;
+use clap::Parser;
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::{recording, report::listener, snapshot::Snapshot};
+
+/// Finds browser tabs that mine cryptocurrency, by what they compute.
+#[derive(Parser)]
+#[command(name = "minerguard", version)]
+enum Command {
+    /// Watch this machine's browsers: JSON events on stdout, metrics over HTTP
+    Run(run::Args),
+    /// Try each source of data, and name the remedy for any that fails
+    Doctor(doctor::Args),
+    /// Show what the running sensor sees
+    Status(status::Args),
+    /// Show it live, with each renderer's latest scores
+    Top(top::Args),
+    /// Watch as `run` does, and save the raw measurements
+    Record(record::Args),
+    /// Print the events of a recording; needs no privileges
+    Replay(replay::Args),
+    /// Print the feature table of recordings as CSV; needs no privileges
+    Export(export::Args),
+    /// The HTTP listener that `run` starts
+    #[command(hide = true)]
+    Listen,
+}
+
+pub fn main() -> ExitCode {
+    let command = Command::parse();
+    // A closed stdout is the reader's wish, unless it is where a sensor's alerts go.
+    let may_stop_reading = !matches!(command, Command::Run(_) | Command::Record(_));
+    let log = tracing_subscriber::fmt()
+        .with_writer(io::stderr)
+        .with_target(false);
+    if io::stderr().is_terminal() {
+        log.without_time().init()
+    } else {
+        log.init()
+    }
+    let result = match command {
+        Command::Run(args) => in_runtime(run::main(args)),
+        Command::Doctor(args) => in_runtime(async { doctor::main(args) }),
+        Command::Status(args) => status::main(args),
+        Command::Top(args) => top::main(args),
+        Command::Record(args) => in_runtime(record::main(args)),
+        Command::Replay(args) => replay::main(args),
+        Command::Export(args) => export::main(args),
+        Command::Listen => in_runtime(listener::serve()),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if may_stop_reading && is_broken_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("minerguard: {}", printable(&format!("{error:#}")));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    let cause = match error.downcast_ref::<csv::Error>().map(csv::Error::kind) {
+        Some(csv::ErrorKind::Io(cause)) => Some(cause),
+        _ => error.downcast_ref::<io::Error>(),
+    };
+    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Keeps text that came from a file from steering the terminal.
+fn printable(text: &str) -> String {
+    text.trim_end()
+        .replace('\r', "")
+        .replace(|c: char| c.is_control() && !"\n\t".contains(c), "\u{fffd}")
+}
+
+fn in_runtime(work: impl Future<Output = Result<()>>) -> Result<()> {
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?
+        .block_on(work)
+}
+
+/// Completes at the first SIGINT or SIGTERM after this call.
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    let (mut interrupt, mut terminate) = (
+        signal(SignalKind::interrupt())?,
+        signal(SignalKind::terminate())?,
+    );
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+/// Visits every whole snapshot. A recording that was cut short is worth a warning, not a failure.
+fn each_snapshot(
+    reader: &mut recording::Reader,
+    mut visit: impl FnMut(&Snapshot) -> Result<()>,
+) -> Result<()> {
+    loop {
+        match reader.read() {
+            Ok(Some(snapshot)) => visit(&snapshot)?,
+            Ok(None) => return Ok(()),
+            Err(error) if error.is_truncation() => {
+                tracing::warn!("{error}");
+                return Ok(());
+            }
+            Err(error) => return Err(error.into()),
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! One renderer's way from `quiet` to `mining`.
+
+use std::{collections::VecDeque, time::Duration};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Policy, activity::Activity, features::Features};
+use crate::snapshot::{Renderer, Totals};
+
+/// Windows whose mean score decides.
+const WINDOWS: usize = 3;
+/// A window scores as hashing from here.
+const HASHING: f32 = 0.5;
+/// A suspect is cleared when its mean score falls below this.
+const CLEAR: f32 = 0.4;
+/// How long a confirmed miner may pause and still be `mining`.
+const MINING_HOLD: Duration = Duration::from_secs(30);
+/// Scores that are kept to be shown.
+const HISTORY: usize = 24;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Quiet,
+    Busy,
+    Suspect,
+    Mining,
+}
+
+impl State {
+    pub const ALL: [Self; 4] = [Self::Quiet, Self::Busy, Self::Suspect, Self::Mining];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Quiet => "quiet",
+            Self::Busy => "busy",
+            Self::Suspect => "suspect",
+            Self::Mining => "mining",
+        }
+    }
+}
+
+/// Wall time and CPU time.
+#[derive(Clone, Copy, Debug, Default)]
+struct Times {
+    wall: Duration,
+    cpu: Duration,
+}
+
+#[derive(Clone, Debug)]
+pub struct Tab {
+    pub renderer: Renderer,
+    pub activity: Activity,
+    /// The latest scores, oldest first.
+    pub history: VecDeque<f32>,
+    /// The latest window that scored as hashing.
+    pub evidence: Option<Features>,
+    /// How many of the scores came since it was last quiet.
+    current_scores: usize,
+    is_suspect: bool,
+    is_mining: bool,
+    /// Time spent hashing, less time spent otherwise since. Only the time between two hashing
+    /// windows of a suspect is added, so honest work after a hash never counts.
+    hashing: Times,
+    /// Since the latest hashing window of a suspect.
+    pending: Times,
+    /// The part of `hashing.cpu` that has been reported as stolen.
+    reported_cpu: Duration,
+}
+
+impl Tab {
+    pub fn new(renderer: Renderer) -> Self {
+        Self {
+            activity: Activity::new(&renderer),
+            renderer,
+            history: VecDeque::new(),
+            evidence: None,
+            current_scores: 0,
+            is_suspect: false,
+            is_mining: false,
+            hashing: Times::default(),
+            pending: Times::default(),
+            reported_cpu: Duration::ZERO,
+        }
+    }
+
+    pub fn state(&self) -> State {
+        match (self.is_mining, self.is_suspect, self.activity.is_busy()) {
+            (true, ..) => State::Mining,
+            (_, true, _) => State::Suspect,
+            (.., true) => State::Busy,
+            _ => State::Quiet,
+        }
+    }
+
+    pub fn is_suspect(&self) -> bool {
+        self.is_suspect
+    }
+
+    /// The mean of the latest windows' scores, if it has any that are current.
+    pub fn score(&self) -> Option<f32> {
+        let count = self.current_scores.min(WINDOWS);
+        (count > 0).then(|| self.history.iter().rev().take(count).sum::<f32>() / count as f32)
+    }
+
+    /// Whether the latest window disagrees with the state, so that more would settle it.
+    pub fn is_unsettled(&self) -> bool {
+        self.current_scores > 0
+            && self
+                .history
+                .back()
+                .is_some_and(|&score| (score >= HASHING) != self.is_suspect)
+    }
+
+    pub fn hashing_time(&self) -> Duration {
+        self.hashing.wall
+    }
+
+    pub fn hashing_cpu(&self) -> Duration {
+        self.hashing.cpu
+    }
+
+    /// How long until a hashing window would confirm it, if it is a suspect.
+    pub fn until_confirmed(&self, policy: &Policy) -> Option<Duration> {
+        (self.state() == State::Suspect).then(|| {
+            policy
+                .confirm_after
+                .saturating_sub(self.hashing.wall + self.pending.wall)
+        })
+    }
+
+    /// Lets time pass. Time that the sensor did not witness counts neither for nor against it.
+    pub fn advance(&mut self, elapsed: Duration, witnessed: bool, totals: Totals, policy: &Policy) {
+        if witnessed {
+            self.pending.wall += elapsed;
+            self.pending.cpu = self
+                .pending
+                .cpu
+                .saturating_add(totals.since(self.activity.totals).run);
+        }
+        self.activity.advance(elapsed, totals);
+        if !self.activity.is_busy() {
+            self.current_scores = 0;
+            self.is_suspect = false;
+        }
+        if !self.is_suspect && self.pending.wall > MINING_HOLD.min(policy.confirm_after) {
+            self.is_mining = false;
+        }
+    }
+
+    /// Takes in a window, and returns the CPU time that it newly shows to be stolen.
+    pub fn observe(&mut self, features: &Features, score: f32, policy: &Policy) -> Duration {
+        if self.history.len() == HISTORY {
+            self.history.pop_front();
+        }
+        self.history.push_back(score);
+        self.current_scores += 1;
+        let mean = self.score().unwrap_or(score);
+        let was_suspect = self.is_suspect;
+        self.is_suspect = if was_suspect {
+            mean >= CLEAR
+        } else {
+            self.current_scores >= WINDOWS && score >= HASHING && mean >= policy.suspect_score
+        };
+        if !self.is_suspect || score < HASHING {
+            return Duration::ZERO;
+        }
+        self.evidence = Some(features.clone());
+        let pending = std::mem::take(&mut self.pending);
+        if was_suspect {
+            self.hashing.wall = (self.hashing.wall + pending.wall).min(policy.confirm_after);
+            self.hashing.cpu = self.hashing.cpu.saturating_add(pending.cpu);
+            self.is_mining |= self.hashing.wall >= policy.confirm_after;
+        } else {
+            self.decay(pending.wall);
+        }
+        if !self.is_mining {
+            return Duration::ZERO;
+        }
+        self.hashing.cpu - std::mem::replace(&mut self.reported_cpu, self.hashing.cpu)
+    }
+
+    /// Each second of a pause takes back a second of hashing, so that captchas never add up.
+    fn decay(&mut self, pause: Duration) {
+        self.hashing.wall = self.hashing.wall.saturating_sub(pause);
+        if self.hashing.wall.is_zero() && !self.is_mining {
+            self.hashing.cpu = Duration::ZERO;
+            self.reported_cpu = Duration::ZERO;
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The `minerguard` program.
+
+fn main() -> std::process::ExitCode {
+    minerguard::commands::main()
+}

@@ -1,0 +1,99 @@
+//! The system calls that no safe wrapper covers.
+#![expect(unsafe_code, reason = "this is the sensor's one system-call module")]
+
+use std::{
+    io,
+    marker::PhantomData,
+    ops::Deref,
+    os::fd::{AsRawFd, BorrowedFd},
+    ptr::{self, NonNull},
+};
+
+use aya::maps::{MapData, RingBuf};
+use minerguard_ebpf::{Cpu, Losses, Slot};
+use rustix::mm::{MapFlags, ProtFlags, mmap, munmap};
+use tokio::io::{Interest, unix::AsyncFd};
+
+/// A type that the kernel may change while it is borrowed.
+///
+/// # Safety
+/// It must consist of atomic integers alone.
+pub unsafe trait Atomics {}
+// SAFETY: each of these has only `Shared` fields.
+unsafe impl Atomics for Slot {}
+// SAFETY: as above.
+unsafe impl Atomics for Cpu {}
+// SAFETY: as above.
+unsafe impl Atomics for Losses {}
+
+/// A BPF array in this process's memory, so that reading it takes no system call.
+pub struct Mapped<T> {
+    start: NonNull<T>,
+    len: usize,
+    values: PhantomData<T>,
+}
+
+impl<T: Atomics> Mapped<T> {
+    pub fn new(array: BorrowedFd<'_>, len: usize) -> io::Result<Self> {
+        let access = ProtFlags::READ | ProtFlags::WRITE;
+        // SAFETY: the kernel picks the address, and refuses a length beyond the array's pages.
+        let start = unsafe {
+            mmap(
+                ptr::null_mut(),
+                len * size_of::<T>(),
+                access,
+                MapFlags::SHARED,
+                array,
+                0,
+            )
+        }?;
+        let start = NonNull::new(start.cast()).ok_or(io::ErrorKind::AddrNotAvailable)?;
+        Ok(Self {
+            start,
+            len,
+            values: PhantomData,
+        })
+    }
+}
+
+impl<T: Atomics> Deref for Mapped<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        // SAFETY: the mapping is page-aligned, lives as long as `self`, and any bytes are a `T`.
+        unsafe { std::slice::from_raw_parts(self.start.as_ptr(), self.len) }
+    }
+}
+
+impl<T> Drop for Mapped<T> {
+    fn drop(&mut self) {
+        // SAFETY: this is the mapping made in `new`, and no borrow of it outlives `self`.
+        let _ = unsafe { munmap(self.start.as_ptr().cast(), self.len * size_of::<T>()) };
+    }
+}
+
+/// Lets the runtime wait for a ring's records.
+pub fn awaitable(ring: RingBuf<MapData>) -> io::Result<AsyncFd<RingBuf<MapData>>> {
+    // SAFETY: a ring owns its descriptor, and keeps the same one until it is dropped.
+    Ok(unsafe { AsyncFd::register_with_interest(ring, Interest::READABLE) }?)
+}
+
+/// Runs `program` whenever `event`, or a copy that a new thread inherits, takes a sample.
+pub fn run_on_samples(event: &perf_event::Counter, program: BorrowedFd<'_>) -> io::Result<()> {
+    // SAFETY: both descriptors are open, and the call touches no memory of ours.
+    match unsafe {
+        perf_event_open_sys::ioctls::SET_BPF(event.as_raw_fd(), program.as_raw_fd() as u32)
+    } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
+}
+
+/// Returns freed memory to the kernel. Start-up needs several times the heap that running does.
+pub fn trim_heap() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it only releases memory that is already free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}

@@ -1,0 +1,150 @@
+//! Installs what a fresh Debian or Ubuntu lacks. It says so first, and never removes a package.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicBool, Ordering},
+};
+
+use anyhow::{Context, Result, ensure};
+use minerguard_lab::Engine;
+use xshell::{Cmd, Shell, cmd};
+
+use crate::paths::{cache, on_path, shell};
+
+const OLDEST_NODE: u32 = 18;
+
+pub fn is_root() -> bool {
+    rustix::process::geteuid().is_root()
+}
+
+fn apt_get(shell: &Shell) -> Cmd<'_> {
+    let command = if is_root() {
+        cmd!(shell, "env")
+    } else {
+        cmd!(shell, "sudo env")
+    };
+    command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get"])
+}
+
+fn update_package_lists(shell: &Shell, wanted: &str) -> Result<()> {
+    static UPDATED: AtomicBool = AtomicBool::new(false);
+    ensure!(
+        on_path("apt-get").is_some(),
+        "this is not Debian or Ubuntu; please install {wanted}"
+    );
+    if !UPDATED.swap(true, Ordering::Relaxed) {
+        // One unreachable source fails the update, and the others may still have the packages.
+        apt_get(shell)
+            .args(["update", "-qq"])
+            .ignore_status()
+            .run()?;
+    }
+    Ok(())
+}
+
+pub fn apt(packages: &[&str]) -> Result<()> {
+    if packages.is_empty() {
+        return Ok(());
+    }
+    let (shell, names) = (shell()?, packages.join(", "));
+    eprintln!("Installing {names} with apt.");
+    update_package_lists(&shell, &names)?;
+    let options = [
+        "install",
+        "-y",
+        "-qq",
+        "--no-remove",
+        "--no-install-recommends",
+    ];
+    apt_get(&shell)
+        .args(options)
+        .args(packages)
+        .run()
+        .with_context(|| format!("cannot install {names}"))
+}
+
+/// Installs the package of each program that is not on the `PATH`.
+pub fn programs(wanted: &[(&str, &str)]) -> Result<()> {
+    let lacking = wanted
+        .iter()
+        .filter(|(program, _)| on_path(program).is_none());
+    apt(&lacking.map(|&(_, package)| package).collect::<Vec<_>>())
+}
+
+/// Everything that it takes to build the lab's pages and open them in `engines`.
+pub fn lab(engines: &[Engine]) -> Result<()> {
+    programs(&[
+        ("node", "nodejs"),
+        ("npm", "npm"),
+        ("setpriv", "util-linux"),
+    ])?;
+    let shell = shell()?;
+    let node = cmd!(shell, "node --version").read()?;
+    let major = node
+        .trim_start_matches('v')
+        .split('.')
+        .next()
+        .and_then(|major| major.parse().ok());
+    ensure!(
+        major >= Some(OLDEST_NODE),
+        "the lab needs Node.js {OLDEST_NODE} or later, and this is {node}"
+    );
+    let is_ubuntu = shell
+        .read_file("/etc/os-release")
+        .unwrap_or_default()
+        .contains("ubuntu");
+    for engine in engines.iter().filter(|engine| engine.program().is_none()) {
+        apt(match (engine, is_ubuntu) {
+            (Engine::Chromium, false) => &["chromium", "chromium-sandbox"],
+            (Engine::Chromium, true) => &["chromium-browser"],
+            (Engine::Firefox, false) => &["firefox-esr"],
+            (Engine::Firefox, true) => &["firefox"],
+            (Engine::Epiphany, _) => &["epiphany-browser"],
+        })?;
+    }
+    if engines.contains(&Engine::Epiphany) {
+        programs(&[
+            ("xvfb-run", "xvfb"),
+            ("xauth", "xauth"),
+            ("dbus-run-session", "dbus"),
+        ])?;
+    }
+    Ok(())
+}
+
+/// A server from the first of `packages` that has it. Installing one would start it on every
+/// interface, so it is only unpacked.
+pub fn unpacked(program: &str, packages: &[&str]) -> Result<PathBuf> {
+    let root = cache()?.join("unpacked");
+    let find = || {
+        on_path(program).or(Some(root.join("usr/bin").join(program)).filter(|file| file.is_file()))
+    };
+    for package in packages {
+        if find().is_none() {
+            eprintln!("Unpacking the package {package} into {}.", root.display());
+            unpack(package, &root)?;
+        }
+    }
+    find().with_context(|| format!("{program} is not in {}", packages.join(" or ")))
+}
+
+fn unpack(package: &str, root: &Path) -> Result<()> {
+    let shell = shell()?;
+    update_package_lists(&shell, package)?;
+    let download = shell.create_temp_dir()?;
+    shell.change_dir(download.path());
+    shell.create_dir(root)?;
+    cmd!(shell, "apt-get download -qq {package}").run()?;
+    for archive in shell.read_dir(".")? {
+        cmd!(shell, "dpkg-deb --extract {archive} {root}").run()?;
+    }
+    Ok(())
+}
+
+pub fn prometheus() -> Result<PathBuf> {
+    unpacked("prometheus", &["prometheus"])
+}
+
+pub fn promtool() -> Result<PathBuf> {
+    unpacked("promtool", &["prometheus", "promtool"])
+}

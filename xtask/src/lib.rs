@@ -1,0 +1,6 @@
+//! Development tasks, and the rig that they share with the end-to-end tests.
+
+pub mod install;
+pub mod paths;
+pub mod rig;
+pub mod tasks;

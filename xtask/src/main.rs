@@ -1,0 +1,42 @@
+//! `cargo xtask`.
+
+use anyhow::Result;
+use clap::Parser;
+use xtask::tasks;
+
+/// Builds, shows, tests and measures minerguard. Each task installs what it lacks, and says so
+/// first.
+#[derive(Parser)]
+#[command(name = "cargo xtask")]
+enum Task {
+    /// Catch a mining page beside a heavy honest one in Chromium
+    Demo,
+    /// Run every check and test
+    Test,
+    /// Rebuild the committed eBPF object
+    Ebpf,
+    /// Record the lab's pages that have no recording yet
+    Record(tasks::record::Args),
+    /// Train the built-in model on the lab's recordings
+    Train(tasks::train::Args),
+    /// Replay the final-test recordings through the detector
+    Eval,
+    /// Measure the time to `suspect`, and the cost beside process-exporter
+    Bench(tasks::bench::Args),
+    /// Has the kernel time BPF programs until standard input closes
+    #[command(hide = true)]
+    TimeBpf,
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Demo => tasks::demo::main(),
+        Task::Test => tasks::test::main(),
+        Task::Ebpf => tasks::ebpf::write(),
+        Task::Record(args) => tasks::record::main(&args),
+        Task::Train(args) => tasks::train::main(&args),
+        Task::Eval => tasks::eval::main(),
+        Task::Bench(args) => tasks::bench::main(&args),
+        Task::TimeBpf => tasks::bench::time_bpf(),
+    }
+}

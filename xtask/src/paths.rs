@@ -1,0 +1,45 @@
+//! Where things are.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use xshell::Shell;
+
+pub fn workspace() -> &'static Path {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    xtask.parent().unwrap_or(xtask)
+}
+
+pub fn target() -> PathBuf {
+    workspace().join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
+}
+
+/// A program of the workspace, as `cargo build --release` leaves it.
+pub fn built(program: &str) -> PathBuf {
+    target().join("release").join(program)
+}
+
+/// Holds the tools that are unpacked instead of installed.
+pub fn cache() -> Result<PathBuf> {
+    let home = || env::home_dir().map(|home| home.join(".cache"));
+    let base = env::var_os("XDG_CACHE_HOME")
+        .map(PathBuf::from)
+        .or_else(home);
+    Ok(base.context("HOME is not set")?.join("minerguard"))
+}
+
+pub fn on_path(program: &str) -> Option<PathBuf> {
+    env::split_paths(&env::var_os("PATH")?)
+        .map(|folder| folder.join(program))
+        .find(|file| file.is_file())
+}
+
+/// A shell in the workspace's folder.
+pub fn shell() -> Result<Shell> {
+    let shell = Shell::new()?;
+    shell.change_dir(workspace());
+    Ok(shell)
+}

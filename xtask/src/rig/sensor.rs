@@ -1,0 +1,184 @@
+//! The sensor, driven as an operator would: by its flags, events, socket and port.
+
+use std::{
+    net::SocketAddr,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::{Running, get, privileged, wait_for};
+use crate::paths::built;
+
+/// An empty config, so that the machine's own does not apply.
+const NO_CONFIG: [&str; 2] = ["--config", "/dev/null"];
+
+pub struct Sensor {
+    pub process: Running,
+    pub address: SocketAddr,
+    pub state_dir: TempDir,
+    program: PathBuf,
+}
+
+impl Sensor {
+    /// `minerguard run` from this workspace.
+    pub fn start(arguments: &[&str]) -> Result<Self> {
+        let program = built("minerguard");
+        Self::start_with(privileged(&program), &program, arguments)
+    }
+
+    /// `command` must end in `program`. It is run outside the workspace.
+    pub fn start_with(mut command: Command, program: &Path, arguments: &[&str]) -> Result<Self> {
+        let state_dir = TempDir::new()?;
+        command
+            .args(["run", "--listen", "127.0.0.1:0", "--state-dir"])
+            .arg(state_dir.path())
+            .args(arguments);
+        if !arguments.contains(&"--config") {
+            command.args(NO_CONFIG);
+        }
+        let mut process = Running::start(command.current_dir("/"))?;
+        let url = process
+            .wait_for_log("metrics at http://")
+            .context("the sensor did not start")?;
+        let address = url.trim_end_matches("/metrics").parse()?;
+        Ok(Self {
+            process,
+            address,
+            state_dir,
+            program: program.into(),
+        })
+    }
+
+    /// A subcommand that talks to this sensor.
+    pub fn client(&self, subcommand: &str) -> Command {
+        let mut command = Command::new(&self.program);
+        command
+            .args([subcommand, "--state-dir"])
+            .arg(self.state_dir.path());
+        command
+    }
+
+    pub fn status(&self) -> Result<Value> {
+        let output = self.client("status").arg("--json").output()?;
+        serde_json::from_slice(&output.stdout).with_context(|| {
+            format!(
+                "{}\n{}",
+                String::from_utf8_lossy(&output.stderr),
+                self.process.stderr()
+            )
+        })
+    }
+
+    /// What `status` says of one renderer, or null.
+    pub fn renderer(&self, pid: u32) -> Result<Value> {
+        let status = self.status()?;
+        let renderers = status["renderers"]
+            .as_array()
+            .context("status lists no renderers")?;
+        Ok(renderers
+            .iter()
+            .find(|renderer| renderer["pid"] == pid)
+            .cloned()
+            .unwrap_or_default())
+    }
+
+    pub fn wait_for_state(&self, pid: u32, state: &str) -> Result<Value> {
+        wait_for(&format!("process {pid} to be {state}"), || {
+            Ok(Some(self.renderer(pid)?).filter(|renderer| renderer["state"] == state))
+        })
+        .with_context(|| {
+            format!(
+                "the sensor has it as {}",
+                self.renderer(pid).unwrap_or_default()
+            )
+        })
+    }
+
+    /// Waits until the model has scored `count` of a renderer's windows.
+    pub fn wait_for_windows(&self, pid: u32, count: usize) -> Result<Value> {
+        let has_enough = |renderer: &Value| {
+            renderer["scores"]
+                .as_array()
+                .is_some_and(|scores| scores.len() >= count)
+        };
+        wait_for(&format!("{count} windows of process {pid}"), || {
+            Ok(Some(self.renderer(pid)?).filter(has_enough))
+        })
+    }
+
+    /// The events about one process so far.
+    pub fn events(&self, pid: u32) -> Result<Vec<Value>> {
+        let events: Vec<Value> = self
+            .process
+            .stdout()
+            .iter()
+            .map(|line| serde_json::from_str(line))
+            .collect::<Result<_, _>>()?;
+        Ok(events
+            .into_iter()
+            .filter(|event| event["process"]["pid"] == pid)
+            .collect())
+    }
+
+    pub fn wait_for_event(&self, pid: u32, action: &str) -> Result<Value> {
+        wait_for(&format!("a {action} event for process {pid}"), || {
+            Ok(self
+                .events(pid)?
+                .into_iter()
+                .find(|event| event["event"]["action"] == action))
+        })
+        .with_context(|| {
+            format!(
+                "the sensor has it as {}",
+                self.renderer(pid).unwrap_or_default()
+            )
+        })
+    }
+
+    pub fn metrics(&self) -> Result<String> {
+        let (status, text) = get(self.address, "/metrics", &[])?;
+        ensure!(status == 200, "/metrics gave {status}: {text}");
+        Ok(text)
+    }
+
+    /// The value of one series, written as `/metrics` writes it.
+    pub fn metric(&self, series: &str) -> Result<f64> {
+        let metrics = self.metrics()?;
+        let value = metrics
+            .lines()
+            .find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
+        Ok(value
+            .with_context(|| format!("no series {series} in:\n{metrics}"))?
+            .parse()?)
+    }
+
+    /// The sensor's own process, and then its listener's.
+    pub fn pids(&self) -> Result<Vec<u32>> {
+        let pid = self.process.pid();
+        let children = procfs::process::all_processes()?
+            .filter_map(|process| process.ok()?.stat().ok())
+            .filter(|stat| stat.ppid == pid as i32);
+        Ok([pid]
+            .into_iter()
+            .chain(children.map(|stat| stat.pid as u32))
+            .collect())
+    }
+}
+
+/// Starts `minerguard record` on one renderer, and returns once it is recording.
+pub fn record(file: &Path, pid: u32, arguments: &[&str]) -> Result<Running> {
+    let mut command = privileged(built("minerguard"));
+    command
+        .arg("record")
+        .arg(file)
+        .args(["--pid", &pid.to_string()])
+        .args(NO_CONFIG)
+        .args(arguments);
+    let mut recorder = Running::start(&mut command)?;
+    recorder.wait_for_log("recording to")?;
+    Ok(recorder)
+}

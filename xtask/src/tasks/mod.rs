@@ -1,0 +1,23 @@
+//! One file for each task.
+
+pub mod bench;
+mod corpus;
+pub mod demo;
+pub mod ebpf;
+pub mod eval;
+pub mod record;
+pub mod test;
+pub mod train;
+
+use anyhow::Result;
+use xshell::cmd;
+
+use crate::paths::shell;
+
+/// Built together, so that they share one build of their dependencies.
+const PROGRAMS: [&str; 4] = ["--package", "minerguard", "--package", "minerguard-train"];
+
+fn build_programs() -> Result<()> {
+    let shell = shell()?;
+    Ok(cmd!(shell, "cargo build --release --locked {PROGRAMS...}").run()?)
+}
