@@ -1,0 +1,9 @@
+// Runs a genetic algorithm on bit strings, in wasm optimised for size.
+
+import type { Step } from "../../../harness/workload";
+import code from "../_assembly/genetic.ts?wasm-small";
+import { runWasm } from "../wasm";
+
+export default async function setup(): Promise<Step> {
+  return runWasm(code);
+}
