@@ -14,8 +14,9 @@ const STEPS: usize = 1500;
 const BATCH: usize = 128;
 const LEARNING_RATE: f64 = 0.005;
 const WEIGHT_DECAY: f64 = 0.1;
-/// Hiding inputs at random keeps the network from resting on one family's quirk.
+/// Hiding and blurring inputs at random keeps the network from resting on one family's quirk.
 const INPUT_DROPOUT: f32 = 0.3;
+const INPUT_NOISE: f32 = 1.2;
 /// Keeps a feature that hardly varied in training from being magnified.
 const MIN_SPREAD: f32 = 0.05;
 /// Inputs are held within this many spreads of their mean.
@@ -55,6 +56,7 @@ impl<'a> Draw<'a> {
         let mut inputs = Vec::with_capacity(BATCH * scaling.mean.len());
         for row in 0..BATCH {
             for input in scaling.apply(self.window(row % 2)) {
+                let input = input + self.random.random_range(-INPUT_NOISE..INPUT_NOISE);
                 let hidden = self.random.random::<f32>() < INPUT_DROPOUT;
                 inputs.push(if hidden {
                     0.0

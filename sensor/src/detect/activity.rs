@@ -9,7 +9,7 @@ const BUSY_LOAD: f32 = 0.02;
 /// The time constant of the averages. A single garbage collection stays under the line.
 const SMOOTHING: Duration = Duration::from_secs(2);
 /// How long a renderer stays busy after it stops, so that work in pulses is still sampled.
-const HOLD: Duration = Duration::from_secs(10);
+pub const HOLD: Duration = Duration::from_secs(10);
 /// The past of a renderer that is this young when found says what it is doing now.
 const YOUNG: Duration = Duration::from_secs(3);
 

@@ -120,7 +120,11 @@ fn code(profile: &Profile, emit: &mut Emit<'_>) {
 /// What the instructions work on, for each sample.
 fn data(profile: &Profile, emit: &mut Emit<'_>) {
     let per_sample = |count: f64| ratio(count, profile.samples.into());
-    for (place, words) in [("register", &profile.registers), ("stack", &profile.stack), ("pointee", &profile.pointees)] {
+    for (place, words) in [
+        ("register", &profile.registers),
+        ("stack", &profile.stack),
+        ("pointee", &profile.pointees),
+    ] {
         for (name, &count) in KIND_NAMES.iter().zip(words) {
             emit(
                 format_args!("data_{place}_{name}"),

@@ -58,7 +58,6 @@ pub struct Event {
 
 #[derive(Clone, Debug)]
 pub struct Window {
-    pub pid: Pid,
     pub browser: String,
     /// `None` if the model could not score it.
     pub score: Option<f32>,
@@ -120,22 +119,25 @@ impl Detector {
             decision.note_change(before, tab);
         }
         for burst in &snapshot.bursts {
-            let (Some(tab), Some(features)) = (self.tabs.get_mut(&burst.pid), Features::of(burst))
-            else {
+            let Some(tab) = self.tabs.get_mut(&burst.pid) else {
                 continue;
             };
-            let (before, score) = (tab.state(), model(&features));
-            let stolen_cpu = score.map_or(Duration::ZERO, |score| {
-                tab.observe(&features, score, &self.policy)
-            });
+            let before = tab.state();
+            if let Some(features) = Features::of(burst) {
+                let score = model(&features);
+                let stolen_cpu = score.map_or(Duration::ZERO, |score| {
+                    tab.observe(&features, score, &self.policy)
+                });
+                let browser = tab.renderer.browser.clone();
+                decision.windows.push(Window {
+                    browser,
+                    score,
+                    stolen_cpu,
+                });
+            } else {
+                tab.lapse();
+            }
             decision.note_change(before, tab);
-            let browser = tab.renderer.browser.clone();
-            decision.windows.push(Window {
-                pid: burst.pid,
-                browser,
-                score,
-                stolen_cpu,
-            });
         }
         for tab in snapshot
             .ended

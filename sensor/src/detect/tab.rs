@@ -4,7 +4,11 @@ use std::{collections::VecDeque, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Policy, activity::Activity, features::Features};
+use super::{
+    Policy,
+    activity::{Activity, HOLD},
+    features::Features,
+};
 use crate::snapshot::{Renderer, Totals};
 
 /// Windows whose mean score decides.
@@ -15,6 +19,8 @@ const HASHING: f32 = 0.5;
 const CLEAR: f32 = 0.4;
 /// How long a confirmed miner may pause and still be `mining`.
 const MINING_HOLD: Duration = Duration::from_secs(30);
+/// A suspect rests while its load is under this share of its load when hashing.
+const RESTING_SHARE: f32 = 0.15;
 /// Scores that are kept to be shown.
 const HISTORY: usize = 24;
 
@@ -55,10 +61,12 @@ pub struct Tab {
     pub history: VecDeque<f32>,
     /// The latest window that scored as hashing.
     pub evidence: Option<Features>,
-    /// How many of the scores came since it was last quiet.
+    /// How many of the scores came since it last lapsed.
     current_scores: usize,
     is_suspect: bool,
     is_mining: bool,
+    /// How long it has rested without a break, and the load under which it rests.
+    rest: (Duration, f32),
     /// Time spent hashing, less time spent otherwise since. Only the time between two hashing
     /// windows of a suspect is added, so honest work after a hash never counts.
     hashing: Times,
@@ -78,6 +86,7 @@ impl Tab {
             current_scores: 0,
             is_suspect: false,
             is_mining: false,
+            rest: (Duration::ZERO, 0.0),
             hashing: Times::default(),
             pending: Times::default(),
             reported_cpu: Duration::ZERO,
@@ -131,21 +140,31 @@ impl Tab {
 
     /// Lets time pass. Time that the sensor did not witness counts neither for nor against it.
     pub fn advance(&mut self, elapsed: Duration, witnessed: bool, totals: Totals, policy: &Policy) {
+        let run = totals.since(self.activity.totals).run;
         if witnessed {
             self.pending.wall += elapsed;
-            self.pending.cpu = self
-                .pending
-                .cpu
-                .saturating_add(totals.since(self.activity.totals).run);
+            self.pending.cpu = self.pending.cpu.saturating_add(run);
+            let is_resting = run.as_secs_f32() < self.rest.1 * elapsed.as_secs_f32();
+            self.rest.0 = if is_resting {
+                self.rest.0 + elapsed
+            } else {
+                Duration::ZERO
+            };
         }
         self.activity.advance(elapsed, totals);
-        if !self.activity.is_busy() {
-            self.current_scores = 0;
-            self.is_suspect = false;
+        // A page's timers can keep it busy between two captchas without ever filling a window.
+        if !self.activity.is_busy() || self.is_suspect && self.rest.0 >= HOLD {
+            self.lapse();
         }
         if !self.is_suspect && self.pending.wall > MINING_HOLD.min(policy.confirm_after) {
             self.is_mining = false;
         }
+    }
+
+    /// It does too little for its scores to say what it is doing now.
+    pub fn lapse(&mut self) {
+        self.current_scores = 0;
+        self.is_suspect = false;
     }
 
     /// Takes in a window, and returns the CPU time that it newly shows to be stolen.
@@ -166,6 +185,10 @@ impl Tab {
             return Duration::ZERO;
         }
         self.evidence = Some(features.clone());
+        self.rest = (
+            Duration::ZERO,
+            features.get("sched_load").unwrap_or(0.0).min(1.0) * RESTING_SHARE,
+        );
         let pending = std::mem::take(&mut self.pending);
         if was_suspect {
             self.hashing.wall = (self.hashing.wall + pending.wall).min(policy.confirm_after);

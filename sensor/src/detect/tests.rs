@@ -89,6 +89,7 @@ impl Run {
                         ..Burst::default()
                     };
                     burst.profile.samples = 200;
+                    (burst.span, burst.totals.run) = (STEP, STEP.mul_f32(load));
                     burst.profile.ops[Op::Xor as usize] = hashed.as_millis() as u32;
                     burst.profile.ops[Op::Load as usize] = (*all - *hashed).as_millis() as u32;
                     bursts.push(burst);
@@ -219,6 +220,30 @@ fn hours_of_captchas_never_add_up() {
         assert!(run.actions().contains(&Action::Suspect));
         assert!(!run.actions().contains(&Action::Confirmed));
     }
+}
+
+#[test]
+fn light_work_between_captchas_is_a_pause() {
+    let mut run = Run::new(1, 0);
+    for _ in 0..100 {
+        run.work(HASH, 13);
+        for _ in 0..2 {
+            run.work(IDLE, 7);
+            run.work((0.06, false), 1);
+        }
+    }
+    assert!(run.actions().contains(&Action::Suspect));
+    assert!(!run.actions().contains(&Action::Confirmed));
+}
+
+#[test]
+fn a_miner_that_works_in_pulses_is_confirmed() {
+    let mut run = Run::new(1, 0);
+    for _ in 0..25 {
+        run.work(HASH, 2);
+        run.work(IDLE, 5);
+    }
+    assert_eq!(run.actions(), [Action::Suspect, Action::Confirmed]);
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::{install, paths::shell, rig};
 pub fn main() -> Result<()> {
     let shell = shell()?;
     install::lab(&[Engine::Chromium, Engine::Firefox, Engine::Epiphany])?;
-    install::programs(&[("git", "git"), ("tmux", "tmux")])?;
+    install::programs(&[("git", "git"), ("tmux", "tmux"), ("zstd", "zstd")])?;
     if let Err(error) = install::programs(&[("perf", "linux-perf")]) {
         eprintln!("The counters cannot be compared with perf's: {error:#}");
     }

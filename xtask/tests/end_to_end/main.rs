@@ -1,0 +1,22 @@
+//! The built sensor on the real kernel. `cargo xtask test` builds and installs what these need.
+
+mod browsers;
+mod discovery;
+mod measuring;
+mod model_card;
+mod service;
+
+use std::process::Command;
+
+use anyhow::Result;
+use xtask::rig::Running;
+
+/// Runs to its end, and returns whether it succeeded and everything that it printed.
+fn finish(command: &mut Command) -> Result<(bool, String)> {
+    let mut process = Running::start(command)?;
+    let succeeded = process.wait()?.success();
+    Ok((
+        succeeded,
+        format!("{}\n{}", process.stdout().join("\n"), process.stderr()),
+    ))
+}
