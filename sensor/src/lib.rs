@@ -17,3 +17,4 @@ pub mod report;
 pub mod sensor;
 pub mod snapshot;
 mod sys;
+mod timer;

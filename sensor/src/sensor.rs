@@ -5,7 +5,6 @@ use std::{ops::Range, time::Duration};
 use anyhow::{Result, bail};
 use minerguard_models::Model;
 use rand::Rng;
-use tokio::time::{Instant, sleep_until};
 
 use crate::{
     collect::{self, Collector, Scope, Source},
@@ -13,6 +12,7 @@ use crate::{
     detect::{Decision, Detector, Pace, Policy, Schedule, features},
     snapshot::{Pid, Snapshot},
     sys,
+    timer::Timer,
 };
 
 /// Milliseconds between snapshots. It varies, so that a page cannot learn when bursts begin.
@@ -23,7 +23,7 @@ pub struct Sensor {
     pub detector: Detector,
     pub model: Model,
     schedule: Schedule,
-    next_tick: Instant,
+    tick: Timer,
 }
 
 impl Sensor {
@@ -39,22 +39,22 @@ impl Sensor {
             bail!("{problem}");
         }
         check_model(config, &model, &health.sources)?;
-        sys::trim_heap();
+        sys::release_start_up_memory();
         Ok(Self {
             collector,
             detector: Detector::new(config.policy(Policy::default())),
             model,
             schedule: Schedule::new(pace, rand::random()),
-            next_tick: Instant::now(),
+            tick: Timer::new()?,
         })
     }
 
-    /// Waits until a step is due. Without renderers, that is only when a process is announced.
+    /// Waits until the next step is due. Without renderers, that is only when a process is announced.
     pub async fn due(&self) {
         tokio::select! {
             () = self.collector.samples_arrived() => {}
             () = async {
-                sleep_until(self.next_tick).await;
+                self.tick.expired().await;
                 if self.collector.is_idle() {
                     self.collector.process_announced().await;
                 }
@@ -63,7 +63,8 @@ impl Sensor {
     }
 
     pub fn step(&mut self) -> Result<(Snapshot, Decision)> {
-        self.next_tick = Instant::now() + Duration::from_millis(rand::rng().random_range(TICK));
+        self.tick
+            .set(Duration::from_millis(rand::rng().random_range(TICK)))?;
         let snapshot = self.collector.snapshot()?;
         let decision = self
             .detector

@@ -5,13 +5,14 @@ use std::{
     io,
     marker::PhantomData,
     ops::Deref,
-    os::fd::{AsRawFd, BorrowedFd},
+    os::fd::{AsRawFd, BorrowedFd, OwnedFd},
     ptr::{self, NonNull},
 };
 
 use aya::maps::{MapData, RingBuf};
 use minerguard_ebpf::{Cpu, Losses, Slot};
-use rustix::mm::{MapFlags, ProtFlags, mmap, munmap};
+use procfs::process::{MMPermissions, MMapPath, MemoryMap, Process};
+use rustix::mm::{Advice, MapFlags, ProtFlags, madvise, mmap, munmap};
 use tokio::io::{Interest, unix::AsyncFd};
 
 /// A type that the kernel may change while it is borrowed.
@@ -72,10 +73,18 @@ impl<T> Drop for Mapped<T> {
     }
 }
 
-/// Lets the runtime wait for a ring's records.
-pub fn awaitable(ring: RingBuf<MapData>) -> io::Result<AsyncFd<RingBuf<MapData>>> {
-    // SAFETY: a ring owns its descriptor, and keeps the same one until it is dropped.
-    Ok(unsafe { AsyncFd::register_with_interest(ring, Interest::READABLE) }?)
+/// # Safety
+/// The type must own its descriptor, and keep the same one open until it is dropped.
+pub unsafe trait OneDescriptor: AsRawFd {}
+// SAFETY: that is its definition.
+unsafe impl OneDescriptor for OwnedFd {}
+// SAFETY: a ring holds its map's `OwnedFd`, and never replaces it.
+unsafe impl OneDescriptor for RingBuf<MapData> {}
+
+/// Lets the runtime wait until `source` is readable.
+pub fn awaitable<T: OneDescriptor>(source: T) -> io::Result<AsyncFd<T>> {
+    // SAFETY: `OneDescriptor` promises what this asks for.
+    Ok(unsafe { AsyncFd::register_with_interest(source, Interest::READABLE) }?)
 }
 
 /// Runs `program` whenever `event`, or a copy that a new thread inherits, takes a sample.
@@ -89,11 +98,33 @@ pub fn run_on_samples(event: &perf_event::Counter, program: BorrowedFd<'_>) -> i
     }
 }
 
-/// Returns freed memory to the kernel. Start-up needs several times the heap that running does.
-pub fn trim_heap() {
+/// Lets go of what only the start needed: several times the heap that running takes, and most of
+/// this program's code. Code that is needed again is mapped back from the page cache.
+pub fn release_start_up_memory() {
     #[cfg(target_env = "gnu")]
     // SAFETY: it only releases memory that is already free.
     unsafe {
         libc::malloc_trim(0);
+    }
+    let here = release_start_up_memory as *const () as u64;
+    let maps = Process::myself().and_then(|process| process.maps());
+    let is_this_code = |map: &&MemoryMap| {
+        (map.address.0..map.address.1).contains(&here)
+            && matches!(map.pathname, MMapPath::Path(_))
+            && !map.perms.contains(MMPermissions::WRITE)
+    };
+    if let Some(&MemoryMap {
+        address: (start, end),
+        ..
+    }) = maps.iter().flatten().find(is_this_code)
+    {
+        // SAFETY: the mapping is of a file and read-only, so it reads the same afterwards.
+        let _ = unsafe {
+            madvise(
+                start as *mut _,
+                (end - start) as usize,
+                Advice::LinuxDontNeed,
+            )
+        };
     }
 }

@@ -11,6 +11,8 @@ use minerguard_ebpf::{Cpu, Shared, Slot};
 
 use crate::maps::{SLOTS, add, current_process, watched};
 
+/// `TASK_INTERRUPTIBLE` and `TASK_UNINTERRUPTIBLE`.
+const ASLEEP: u64 = 0b11;
 const SLEEPER_BITS: u32 = 13;
 
 /// A watched thread that has left its CPU.
@@ -57,21 +59,42 @@ fn charge(cpu: &Cpu, process: u32) -> Option<(u32, &'static Slot)> {
     Some((index, slot))
 }
 
-#[raw_tracepoint(tracepoint = "sched_switch")]
-fn switched(ctx: RawTracePointContext) -> i32 {
-    let Some(cpu) = this_cpu() else { return 0 };
+/// Counts a switch, and returns the slot of the thread that leaves if it is watched.
+#[inline(always)]
+fn switch(ctx: &RawTracePointContext) -> Option<(u32, &'static Slot)> {
+    let cpu = this_cpu()?;
     let (previous, next) = (ctx.arg::<u64>(1), ctx.arg::<u64>(2));
     let process = current_process();
     if process == 0 {
         cpu.idle_task.set(previous);
     }
     cpu.is_idle.set(u64::from(next == cpu.idle_task.get()));
-    if let Some((index, slot)) = charge(cpu, process) {
-        add(&slot.switches, 1);
-        if let Some(sleeper) = sleeper(previous) {
-            sleeper.slot.set(index.into());
-            sleeper.task.set(previous);
-        }
+    charge(cpu, process).inspect(|(_, slot)| add(&slot.switches, 1))
+}
+
+/// From Linux 5.18 a switch tells whether the thread is going to sleep. Each sleep ends in one
+/// wake-up, so counting sleeps spares the machine a second hook.
+#[raw_tracepoint(tracepoint = "sched_switch")]
+fn switched(ctx: RawTracePointContext) -> i32 {
+    let (preempted, state) = (ctx.arg::<u64>(0) != 0, ctx.arg::<u64>(3));
+    if let Some((_, slot)) = switch(&ctx)
+        && !preempted
+        && state & ASLEEP != 0
+    {
+        add(&slot.wakeups, 1);
+    }
+    0
+}
+
+/// For older kernels, together with `woken`.
+#[raw_tracepoint(tracepoint = "sched_switch")]
+fn switched_old(ctx: RawTracePointContext) -> i32 {
+    let task = ctx.arg::<u64>(1);
+    if let Some((index, _)) = switch(&ctx)
+        && let Some(sleeper) = sleeper(task)
+    {
+        sleeper.slot.set(index.into());
+        sleeper.task.set(task);
     }
     0
 }

@@ -61,10 +61,14 @@ impl Scheduler {
                 cpu.charged_until.set(0);
                 cpu.is_idle.set(0);
             }
-            self.links = vec![
-                probes.attach("switched", "sched_switch")?,
-                probes.attach("woken", "sched_waking")?,
-            ];
+            // A kernel refuses a program that reads more arguments than its tracepoint has.
+            self.links = match probes.attach("switched", "sched_switch") {
+                Ok(link) => vec![link],
+                Err(_) => vec![
+                    probes.attach("switched_old", "sched_switch")?,
+                    probes.attach("woken", "sched_waking")?,
+                ],
+            };
             self.catch_up(probes)?;
         }
         let &slot = self.free.last().ok_or_else(|| {

@@ -2,11 +2,11 @@
 //! listener: one JSON line asks, and one answers.
 
 use std::{
-    fs::{self, DirBuilder, File, Permissions, TryLockError},
+    fs::{self, DirBuilder, File, TryLockError},
     io::{self, BufRead, Write},
     os::{
         fd::AsRawFd,
-        unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
+        unix::fs::{DirBuilderExt, OpenOptionsExt},
     },
     path::{Path, PathBuf},
     sync::Arc,
@@ -14,6 +14,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow, bail};
+use rustix::{fs::Mode, process::umask};
 use serde::{Deserialize, Serialize};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
@@ -130,6 +131,7 @@ impl Server {
             .create(true)
             .append(true)
             .mode(0o600)
+            .custom_flags(libc::O_NOFOLLOW)
             .open(state_dir.join(LOCK));
         let lock = lock.with_context(unusable)?;
         match lock.try_lock() {
@@ -143,10 +145,12 @@ impl Server {
         let path = socket_in(&folder);
         // One is left behind by a sensor that was killed.
         let _ = fs::remove_file(&path);
-        let listener = UnixListener::bind(&path).with_context(unusable)?;
-        // Anyone may ask; the peer's credentials decide what they are told.
-        fs::set_permissions(&path, Permissions::from_mode(0o666)).with_context(unusable)?;
-        tokio::spawn(accept(listener, queries));
+        // Anyone may ask, and the peer's credentials decide what they are told. A chmod after the
+        // bind could be led elsewhere by whoever else can write in the folder.
+        let usual = umask(Mode::from_raw_mode(0o111));
+        let listener = UnixListener::bind(&path);
+        umask(usual);
+        tokio::spawn(accept(listener.with_context(unusable)?, queries));
         Ok(Self {
             folder,
             _lock: lock,

@@ -28,21 +28,21 @@ const WARM_UP: Duration = Duration::from_secs(60);
 /// In percent of a core.
 struct Round {
     processes: f64,
-    tracepoints: f64,
+    programs: f64,
     sampling: f64,
     exporter: f64,
 }
 
 impl Round {
     fn sensor(&self) -> f64 {
-        self.processes + self.tracepoints + self.sampling
+        self.processes + self.programs + self.sampling
     }
 }
 
 pub fn report(rounds: u32, length: Duration) -> Result<()> {
     let mut timing = Running::start(privileged(env::current_exe()?).arg("time-bpf"))?;
     timing.wait_for_log("timing")?;
-    let sample_cost = usage::sample_cost()?;
+    let interrupt_cost = usage::interrupt_cost()?;
 
     let browser = Browser::launch(Engine::Chromium)?;
     let busy = browser.open(&Page::new(BUSY_PAGE))?;
@@ -66,8 +66,8 @@ pub fn report(rounds: u32, length: Duration) -> Result<()> {
             .unwrap_or_default();
         Ok([
             usage::cpu(&pids)?,
-            usage::tracepoints(pids[0])?,
-            samples * sample_cost,
+            usage::programs(pids[0])?,
+            samples * interrupt_cost,
             usage::cpu(&[exporter.pid()])?,
         ])
     };
@@ -76,12 +76,12 @@ pub fn report(rounds: u32, length: Duration) -> Result<()> {
         let (started, before) = (Instant::now(), totals()?);
         thread::sleep(length);
         let after = totals()?;
-        let [processes, tracepoints, sampling, exporter] = std::array::from_fn(|part| {
+        let [processes, programs, sampling, exporter] = std::array::from_fn(|part| {
             (after[part] - before[part]) / started.elapsed().as_secs_f64() * 100.0
         });
         measured.push(Round {
             processes,
-            tracepoints,
+            programs,
             sampling,
             exporter,
         });
@@ -98,10 +98,10 @@ pub fn report(rounds: u32, length: Duration) -> Result<()> {
 
     let count = |expression| anyhow::Ok(prometheus.query(expression)?.unwrap_or_default());
     println!(
-        "\n{TABS} tabs, one of them busy. The sensor saw {} renderers and the exporter {}. One sample takes {:.1} µs.",
+        "\n{TABS} tabs, one of them busy. The sensor saw {} renderers and the exporter {}. A sample's interrupt takes {:.1} µs.",
         count("sum(minerguard_renderers)")?,
         count("sum(namedprocess_namegroup_num_procs)")?,
-        sample_cost * 1e6
+        interrupt_cost * 1e6
     );
     let column = |of: fn(&Round) -> f64, decimals| spread(measured.iter().map(of), decimals);
     println!("\n| | minerguard | process-exporter |\n|---|---|---|");
@@ -115,8 +115,8 @@ pub fn report(rounds: u32, length: Duration) -> Result<()> {
         column(|round| round.processes, 3)
     );
     println!(
-        "| of which tracepoint programs | {} | |",
-        column(|round| round.tracepoints, 3)
+        "| of which BPF programs | {} | |",
+        column(|round| round.programs, 3)
     );
     println!(
         "| of which sampling interrupts | {} | |",

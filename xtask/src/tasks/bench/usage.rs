@@ -1,6 +1,6 @@
 //! Reads what processes have used.
 
-use std::{thread, time::Duration};
+use std::{collections::BTreeMap, path::Path, thread, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use procfs::process::Process;
@@ -11,8 +11,6 @@ use crate::{
     rig::{self, Running, privileged, stand_in},
 };
 
-/// The `prog_type` of the sampling program.
-const PERF_EVENT: u64 = 7;
 const SAMPLES_PER_WINDOW: usize = 200;
 
 /// User and system time of all threads, in seconds. `stat` would round it to 10 ms.
@@ -60,41 +58,51 @@ pub fn memory(pids: &[u32]) -> Result<f64> {
     Ok(pids.iter().map(of).sum::<Result<u64>>()? as f64 / 1024.0)
 }
 
-/// The seconds for which a process's tracepoint programs have run.
-pub fn tracepoints(pid: u32) -> Result<f64> {
+/// The seconds for which a process's BPF programs have run.
+pub fn programs(pid: u32) -> Result<f64> {
     let descriptors = read_privileged(&format!("/proc/{pid}/fdinfo/*"))?;
-    let programs = descriptors
+    // A program can be open more than once.
+    let times: BTreeMap<_, _> = descriptors
         .split("pos:")
-        .filter(|info| field(info, "prog_type:").is_some_and(|kind| kind != PERF_EVENT));
-    Ok(programs
-        .filter_map(|info| field(info, "run_time_ns:"))
-        .sum::<u64>() as f64
-        / 1e9)
+        .filter_map(|info| Some((field(info, "prog_id:")?, field(info, "run_time_ns:")?)))
+        .collect();
+    Ok(times.values().sum::<u64>() as f64 / 1e9)
 }
 
-/// The seconds that one sample takes from the sampled thread: the timer's interrupt and the
-/// program in it. A thread that watches the clock adds up its gaps, with sampling and without.
-pub fn sample_cost() -> Result<f64> {
-    const SECONDS: usize = 5;
+/// The seconds that a sample's interrupt takes from the sampled thread, beyond the program that
+/// runs in it. A thread that watches the clock adds up its gaps, with sampling and without, and
+/// the median of several rounds is taken.
+pub fn interrupt_cost() -> Result<f64> {
     let renderer = stand_in::renderer("gaps")?;
-    let lost_in_next_seconds = || -> Result<f64> {
+    let lost_in_a_second = || -> Result<f64> {
         let first = renderer.stdout().len();
-        thread::sleep(Duration::from_secs(SECONDS as u64));
-        let totals = rig::wait_for("the stand-in", || {
-            Ok(Some(renderer.stdout()).filter(|all| all.len() > first + SECONDS))
-        })?;
-        Ok((totals[first + SECONDS].parse::<f64>()? - totals[first].parse::<f64>()?) / 1e9)
+        let enough = |totals: &Vec<String>| totals.len() > first + 1;
+        let totals = rig::wait_for(
+            "the stand-in",
+            || Ok(Some(renderer.stdout()).filter(enough)),
+        )?;
+        Ok((totals[first + 1].parse::<f64>()? - totals[first].parse::<f64>()?) / 1e9)
     };
-    let without = lost_in_next_seconds()?;
-    let folder = tempfile::tempdir()?;
-    let file = folder.path().join("gaps");
-    let mut recorder = rig::record(&file, renderer.pid(), &["--continuous"])?;
-    thread::sleep(Duration::from_secs(1));
-    let with = lost_in_next_seconds()?;
-    recorder.stop()?;
+    let mut costs = Vec::new();
+    for _ in 0..7 {
+        let (without, folder) = (lost_in_a_second()?, tempfile::tempdir()?);
+        let file = folder.path().join("gaps");
+        let mut recorder = rig::record(&file, renderer.pid(), &["--continuous"])?;
+        thread::sleep(Duration::from_secs(1));
+        let with = lost_in_a_second()?;
+        let in_programs = programs(recorder.pid())?;
+        recorder.stop()?;
+        let (samples, per_second) = samples(&file)?;
+        costs.push((with - without) / per_second - in_programs / samples);
+    }
+    costs.sort_by(f64::total_cmp);
+    Ok(costs[costs.len() / 2])
+}
 
+/// How many samples a recording has, and how many came each second.
+fn samples(recording: &Path) -> Result<(f64, f64)> {
     let (shell, sensor) = (shell()?, built("minerguard"));
-    let table = cmd!(shell, "{sensor} export {file}").read()?;
+    let table = cmd!(shell, "{sensor} export {recording}").read()?;
     let ends: Vec<f64> = table
         .lines()
         .filter_map(|row| row.split(',').nth(6)?.parse().ok())
@@ -102,6 +110,9 @@ pub fn sample_cost() -> Result<f64> {
     let [first, .., last] = ends[..] else {
         anyhow::bail!("the stand-in was not sampled")
     };
-    let samples_per_second = ((ends.len() - 1) * SAMPLES_PER_WINDOW) as f64 / (last - first);
-    Ok((with - without) / SECONDS as f64 / samples_per_second)
+    let samples = (ends.len() * SAMPLES_PER_WINDOW) as f64;
+    Ok((
+        samples,
+        (samples - SAMPLES_PER_WINDOW as f64) / (last - first),
+    ))
 }
