@@ -213,6 +213,15 @@ mod tests {
     }
 
     #[test]
+    fn a_renderer_that_was_started_through_proc_self_exe_is_found() {
+        let text = "/proc/self/exe --type=renderer --app-path=/opt/Some App/app.asar";
+        assert_eq!(
+            browser(text, "/opt/Some App/app").as_deref(),
+            Some("electron")
+        );
+    }
+
+    #[test]
     fn other_processes_of_a_browser_are_passed_over() {
         for text in [
             "/usr/bin/chromium\0http://a.test/?--type=renderer\0",
