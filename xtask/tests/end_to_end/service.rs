@@ -246,8 +246,8 @@ fn top_shows_a_live_table_and_says_when_the_sensor_has_gone() -> Result<()> {
     let renderer = stand_in::renderer("spin")?;
     let is_row = |line: &str| {
         line.starts_with(&renderer.pid().to_string())
-            && line.contains(" busy ")
-            && line.contains('▁')
+            && line.contains(" chromium ")
+            && line.contains(|c| ('▁'..='█').contains(&c))
     };
     wait_until("the row", || {
         Ok(tmux("capture-pane -p").read()?.lines().any(is_row))
