@@ -151,6 +151,10 @@ impl Running {
                 Pid::from_raw(self.pid() as i32).context("no process id")?,
                 signal,
             )?;
+            if signal != Signal::STOP {
+                // sudo stops when its child does, and does not go on by itself.
+                kill_process(Pid::from_child(&self.child), Signal::CONT)?;
+            }
         }
         Ok(())
     }
