@@ -6,10 +6,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use minerguard_lab::Engine;
+use minerguard_lab::{Engine, on_path};
 use xshell::{Cmd, Shell, cmd};
 
-use crate::paths::{cache, on_path, shell};
+use crate::paths::{cache, shell};
 
 const OLDEST_NODE: u32 = 18;
 

@@ -31,12 +31,6 @@ pub fn cache() -> Result<PathBuf> {
     Ok(base.context("HOME is not set")?.join("minerguard"))
 }
 
-pub fn on_path(program: &str) -> Option<PathBuf> {
-    env::split_paths(&env::var_os("PATH")?)
-        .map(|folder| folder.join(program))
-        .find(|file| file.is_file())
-}
-
 /// A shell in the workspace's folder.
 pub fn shell() -> Result<Shell> {
     let shell = Shell::new()?;

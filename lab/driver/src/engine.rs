@@ -128,7 +128,8 @@ fn epiphany(program: &Path, profile: &Path) -> Result<Command> {
     Ok(command)
 }
 
-fn on_path(name: &str) -> Option<PathBuf> {
+/// The first executable of that name on `PATH`.
+pub fn on_path(name: &str) -> Option<PathBuf> {
     let runnable = |meta: fs::Metadata| meta.is_file() && meta.permissions().mode() & 0o111 != 0;
     env::split_paths(&env::var_os("PATH")?)
         .map(|folder| folder.join(name))

@@ -29,6 +29,6 @@ mod tab;
 pub use browser::Browser;
 pub use bundles::build;
 pub use catalogue::{Class, Workload, catalogue, root};
-pub use engine::Engine;
+pub use engine::{Engine, on_path};
 pub use page::Page;
 pub use tab::Tab;

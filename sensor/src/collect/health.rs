@@ -1,5 +1,7 @@
 //! Whether each source of data works, in the form that metrics, `status` and `doctor` share.
 
+use std::fmt::Display;
+
 use serde::{Deserialize, Serialize};
 
 use super::host::Fault;
@@ -15,12 +17,12 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn required(name: &str, fault: Option<&Fault>) -> Self {
+    pub fn required(name: &str, fault: Option<impl Display>) -> Self {
         Self {
             name: name.into(),
             required: true,
             up: fault.is_none(),
-            problem: fault.map(Fault::to_string),
+            problem: fault.map(|fault| format!("{fault:#}")),
         }
     }
 

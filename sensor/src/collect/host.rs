@@ -34,10 +34,10 @@ impl Fault {
 
     pub fn bpf(tried: &str, error: impl Into<anyhow::Error>) -> Self {
         let error = error.into();
-        let cause = error
-            .chain()
-            .find_map(|cause| cause.downcast_ref::<io::Error>());
-        let remedy = cause.and_then(limit_remedy).unwrap_or_else(bpf_remedy);
+
+        let remedy = io_cause(&error)
+            .and_then(limit_remedy)
+            .unwrap_or_else(bpf_remedy);
         Self::new(format!("cannot {tried}: {}", error.root_cause()), remedy)
     }
 
@@ -53,6 +53,11 @@ impl Fault {
              and check its limit of open files.",
         )
     }
+}
+
+/// The failed system call behind `error`, if there is one.
+pub fn io_cause(error: &anyhow::Error) -> Option<&io::Error> {
+    error.chain().find_map(|cause| cause.downcast_ref())
 }
 
 /// Each burst needs a few descriptors for each thread, and kernels before 5.11 count maps as

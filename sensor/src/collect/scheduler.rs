@@ -9,7 +9,10 @@ use aya::{
 use minerguard_ebpf::{Cpu, MAX_RENDERERS, Slot};
 use rustix::time::{ClockId, clock_gettime};
 
-use super::{host::Fault, probes::Probes};
+use super::{
+    host::{Fault, io_cause},
+    probes::Probes,
+};
 use crate::{
     snapshot::{Pid, Totals},
     sys::Mapped,
@@ -117,10 +120,7 @@ impl Scheduler {
                 && lag > MAX_LAG
                 && let Err(error) = probes.run_on("catch_up", number)
             {
-                let cause = error
-                    .chain()
-                    .find_map(|cause| cause.downcast_ref::<std::io::Error>());
-                if cause.and_then(std::io::Error::raw_os_error) != Some(libc::ENXIO) {
+                if io_cause(&error).and_then(std::io::Error::raw_os_error) != Some(libc::ENXIO) {
                     return Err(Fault::bpf("read a running thread's time", error));
                 }
                 // It is offline. Its first switch after it returns clears this.

@@ -26,7 +26,7 @@ pub fn main(args: Args) -> Result<()> {
         Err(error) => (Default::default(), Some(error)),
     };
     let config = args.detection.over(args.state_dir.over(config));
-    let mut checks = vec![check("config", config_error)];
+    let mut checks = vec![Source::required("config", config_error)];
     let mut found = None;
     match Collector::start(Scope {
         matchers: config.matchers(),
@@ -46,7 +46,7 @@ pub fn main(args: Args) -> Result<()> {
     let model = config
         .load_model()
         .and_then(|model| check_model(&config, &model, &checks));
-    checks.insert(1, check("model", model.err()));
+    checks.insert(1, Source::required("model", model.err()));
 
     let mut out = io::stdout().lock();
     for check in &checks {
@@ -62,16 +62,6 @@ pub fn main(args: Args) -> Result<()> {
         found.unwrap_or(0)
     )?;
     Ok(())
-}
-
-fn check(name: &str, error: Option<anyhow::Error>) -> Source {
-    let problem = error.map(|error| format!("{error:#}"));
-    Source {
-        name: name.into(),
-        required: true,
-        up: problem.is_none(),
-        problem,
-    }
 }
 
 pub fn describe(source: &Source) -> String {

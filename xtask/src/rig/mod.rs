@@ -14,7 +14,7 @@ use std::{
 use anyhow::{Result, ensure};
 
 pub use self::{
-    process::{CAPABILITIES, Running, ask_for_sudo, privileged},
+    process::{Running, ask_for_sudo, privileged},
     prometheus::Prometheus,
     sensor::{Sensor, record},
 };

@@ -15,7 +15,7 @@ use super::wait_for;
 use crate::install::is_root;
 
 /// What the sensor needs at any `perf_event_paranoid`.
-pub const CAPABILITIES: &str = "+bpf,+perfmon,+sys_admin,+sys_ptrace";
+const CAPABILITIES: &str = "+bpf,+perfmon,+sys_admin,+sys_ptrace";
 
 /// Asks for the password now, while the terminal is free.
 pub fn ask_for_sudo() -> Result<()> {

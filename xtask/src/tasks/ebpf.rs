@@ -3,11 +3,12 @@
 use std::{env, fs, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use minerguard_lab::on_path;
 use xshell::{Cmd, Shell, cmd};
 
 use crate::{
     install,
-    paths::{cache, on_path, shell, target, workspace},
+    paths::{cache, shell, target, workspace},
 };
 
 const OBJECT: &str = "sensor-ebpf/probes-x86_64.o";
