@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 
 export const LAB = fileURLToPath(new URL("..", import.meta.url));
 
-export const CLASS_FOLDERS = ["mining", "honest", "hashing"]
+export const CLASS_FOLDERS = ["mining", "honest", "hashing", "proving"]
   .map((name) => join(LAB, "workloads", name))
   .filter((folder) => existsSync(folder));
 

@@ -2,10 +2,10 @@
 
 import { blake3 } from "@noble/hashes/blake3";
 import type { Step } from "../../../harness/workload";
-import { streamDownload } from "../_download";
+import { download, stream } from "../_stream";
 
 export default async function setup(): Promise<Step> {
-  return streamDownload(() => {
+  return stream(download(), () => {
     const hasher = blake3.create({});
     return { update: (chunk) => hasher.update(chunk), finish: () => hasher.digest() };
   });

@@ -4,10 +4,10 @@
 import { xchacha20poly1305 } from "@noble/ciphers/chacha";
 import { randomBytes } from "@noble/hashes/utils";
 import type { Step } from "../../../harness/workload";
-import { streamDownload } from "../_download";
+import { download, stream } from "../_stream";
 
 export default async function setup(): Promise<Step> {
-  return streamDownload(() => {
+  return stream(download(), () => {
     const key = randomBytes(32);
     return { update: (chunk) => xchacha20poly1305(key, randomBytes(24)).encrypt(chunk) };
   });

@@ -2,11 +2,11 @@
 
 import { createSHA256 } from "hash-wasm";
 import type { Step } from "../../../harness/workload";
-import { streamDownload } from "../_download";
+import { download, stream } from "../_stream";
 
 export default async function setup(): Promise<Step> {
   const hasher = await createSHA256();
-  return streamDownload(() => {
+  return stream(download(), () => {
     hasher.init();
     return { update: (chunk) => hasher.update(chunk), finish: () => hasher.digest() };
   });
