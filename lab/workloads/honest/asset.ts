@@ -10,3 +10,12 @@ export async function fetchBytes(url: string): Promise<Uint8Array<ArrayBuffer>> 
 export function locatedAt(url: string): { locateFile: () => string } {
   return { locateFile: () => url };
 }
+
+/**
+ * Runs a script that is not a module and returns its variable `name`. The script sees the entries
+ * of `scope` in place of the globals with those names.
+ */
+export async function runScript<T>(url: string, name: string, scope: object = {}): Promise<T> {
+  const source = new TextDecoder().decode(await fetchBytes(url));
+  return new Function(...Object.keys(scope), `${source}\nreturn ${name};`)(...Object.values(scope));
+}

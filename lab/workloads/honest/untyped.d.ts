@@ -18,3 +18,26 @@ declare module "js-chess-engine" {
     exportJson(): { isFinished: boolean; fullMove: number };
   }
 }
+
+declare module "gifenc" {
+  type Palette = number[][];
+  export function quantize(pixels: Uint8ClampedArray, colours: number): Palette;
+  export function applyPalette(pixels: Uint8ClampedArray, palette: Palette): Uint8Array;
+  export function GIFEncoder(): {
+    writeFrame(
+      frame: Uint8Array,
+      width: number,
+      height: number,
+      options: { palette: Palette },
+    ): void;
+    finish(): void;
+  };
+}
+
+declare module "jsnes" {
+  export class NES {
+    constructor(options: { onAudioSample(left: number, right: number): void });
+    loadROM(bytes: string): void;
+    frame(): void;
+  }
+}
