@@ -5,7 +5,7 @@ import { bundle } from "./bundle";
 import { catalogue, LAB } from "./catalogue";
 import { install } from "./install";
 
-for (const file of ["index.html", "page.ts", "worker.ts", "alarm.ts"]) {
+for (const file of ["index.html", "page.ts", "worker.ts", "service-worker.ts", "alarm.ts"]) {
   await bundle(join(LAB, "harness", file), parse(file).name);
 }
 

@@ -36,3 +36,19 @@ declare module "*?wasm-unoptimised" {
   const code: Uint8Array<ArrayBuffer>;
   export default code;
 }
+declare module "*?rust-3" {
+  const code: Uint8Array<ArrayBuffer>;
+  export default code;
+}
+declare module "*?rust-3-simd" {
+  const code: Uint8Array<ArrayBuffer>;
+  export default code;
+}
+declare module "*?rust-z" {
+  const code: Uint8Array<ArrayBuffer>;
+  export default code;
+}
+declare module "*?rust-1" {
+  const code: Uint8Array<ArrayBuffer>;
+  export default code;
+}

@@ -1,59 +1,65 @@
-// Loads a workload and repeats its step at a duty cycle, on whichever thread calls it.
+// Sets a workload up and repeats its step as a plan says, on whichever thread calls it.
 
-import { failure, type Plan, type Report } from "./protocol";
+import { batched } from "./progress";
+import { failure, type Plan, type Reporter } from "./protocol";
+import { type Sleep, yielder } from "./sleep";
+import { Throttle } from "./throttle";
 import type { Setup } from "./workload";
 
-const PERIOD_MS = 150;
-const FLAT_OUT_SLICE_MS = 50;
-const REPORT_MS = 1000;
-
 export interface Thread {
-  sleep(ms: number): Promise<unknown>;
-  report(report: Report): void;
+  load(workload: string): Promise<Setup>;
+  sleep: Sleep;
+  report: Reporter;
   stopped(): boolean;
 }
 
-/** Lets queued tasks run, without the minimum delay of a timer. */
-function yielder(): () => Promise<unknown> {
-  const { port1, port2 } = new MessageChannel();
-  return () =>
-    new Promise((resolve) => {
-      port1.onmessage = resolve;
-      port2.postMessage(null);
-    });
+export async function imported(workload: string): Promise<Setup> {
+  const url = `/workloads/${workload}.js`;
+  return (await import(url)).default;
 }
 
-async function repeat({ workload, share }: Plan, thread: Thread): Promise<void> {
-  const url = `/workloads/${workload}.js`;
-  const setup: Setup = (await import(url)).default;
-  const step = await setup();
-  const breathe = yielder();
-  const slice = share < 1 ? share * PERIOD_MS : FLAT_OUT_SLICE_MS;
-  let steps = 0;
-  let reported = -Infinity;
-  let restOwed = 0;
+/** What is left of the rest between two pulses, `elapsed` after the first began. */
+function untilPulse({ pulse }: Plan, elapsed: number): number {
+  if (!pulse) return 0;
+  const period = pulse.workMs + pulse.restMs;
+  return elapsed % period < pulse.workMs ? 0 : period - (elapsed % period);
+}
 
-  while (!thread.stopped()) {
+async function repeat(plan: Plan, thread: Thread): Promise<void> {
+  const setup = await thread.load(plan.workload);
+  const born = performance.now();
+  const step = await setup();
+  const ready = performance.now();
+  const breathe = yielder();
+  const report = batched(plan, thread.report);
+  const throttle = new Throttle(plan);
+  // A set-up that is repeated every second is part of the work.
+  if (plan.lifetimeMs) throttle.worked(ready - born);
+
+  do {
     const began = performance.now();
+    const slice = throttle.slice();
+    let steps = 0;
     do {
       await step();
       steps++;
     } while (performance.now() - began < slice);
-    const ended = performance.now();
+    report({ kind: "progress", role: plan.role, steps });
+    throttle.worked(performance.now() - began);
+    await throttle.rest((ms) => (ms > 0 ? thread.sleep(ms) : breathe()));
 
-    if (ended - reported >= REPORT_MS) {
-      thread.report({ kind: "progress", steps });
-      steps = 0;
-      reported = ended;
-    }
-
-    // A late wake-up is made good, but by one period at most: a frozen tab earns no credit.
-    restOwed += ((ended - began) * (1 - share)) / share;
-    await (restOwed > 0 ? thread.sleep(restOwed) : breathe());
-    restOwed = Math.max(restOwed - (performance.now() - ended), -PERIOD_MS);
-  }
+    const pause = untilPulse(plan, performance.now() - ready);
+    if (pause > 0) await thread.sleep(pause);
+  } while (!thread.stopped() && performance.now() - born < (plan.lifetimeMs ?? Infinity));
 }
 
-export function run(plan: Plan, thread: Thread): void {
-  repeat(plan, thread).catch((error) => thread.report(failure(error)));
+/** Resolves to whether it ended without a failure. */
+export async function run(plan: Plan, thread: Thread): Promise<boolean> {
+  try {
+    await repeat(plan, thread);
+    return true;
+  } catch (error) {
+    thread.report(failure(error));
+    return false;
+  }
 }

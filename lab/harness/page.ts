@@ -1,37 +1,39 @@
-// The script of every tab. It waits on a long poll, which costs nothing, and obeys the driver.
+// The script of every tab and frame. It waits on a long poll, which costs nothing, and obeys the
+// driver.
 
+import { delegate } from "./delegate";
+import { type Host, host } from "./host";
 import { failure, type Order, type Report } from "./protocol";
-import { type Stop, start } from "./threads";
+import { start } from "./threads";
 
-let threads: Stop[] = [];
-const ballast: ArrayBuffer[] = [];
-
-function report(report: Report): Promise<unknown> {
-  return fetch("/report", { method: "POST", body: JSON.stringify(report) }).catch(console.error);
+function report(report: Report): void {
+  fetch("/report", { method: "POST", body: JSON.stringify(report) }).catch(console.error);
 }
 
-function obey(order: Order): void {
+let worker: Host = host(start, report);
+
+async function obey(order: Order): Promise<void> {
   switch (order.kind) {
+    case "wait":
+      return;
     case "open":
-      open(order.url, "_blank", "noopener");
+      open(order.url, "_blank", order.window ? "noopener,popup,width=1024,height=700" : "noopener");
       break;
-    case "grow":
-      ballast.push(new Uint8Array(order.bytes).fill(1).buffer);
+    case "embed": {
+      const frame = { src: order.url, allow: "cross-origin-isolated" };
+      document.body.append(Object.assign(document.createElement("iframe"), frame));
       break;
-    case "shrink":
-      // A quiet tab never collects garbage, so the memory has to be given back explicitly.
-      for (const buffer of ballast.splice(0)) buffer.transfer?.(0);
-      break;
-    case "start":
-      if (threads.length === 0) threads = start(order.plan, report);
-      break;
-    case "stop":
-      for (const stop of threads.splice(0)) stop();
+    }
+    case "delegate":
+      worker = await delegate(order.url, report);
       break;
     case "close":
       close();
       break;
+    default:
+      return worker(order);
   }
+  report({ kind: "done" });
 }
 
 addEventListener("error", ({ error, message }) => report(failure(error ?? message)));
@@ -39,8 +41,6 @@ addEventListener("unhandledrejection", ({ reason }) => report(failure(reason)));
 addEventListener("load", async () => {
   for (;;) {
     const order: Order = await (await fetch("/order")).json();
-    if (order.kind === "wait") continue;
-    obey(order);
-    await report({ kind: "done" });
+    await obey(order).catch((error: unknown) => report(failure(error)));
   }
 });

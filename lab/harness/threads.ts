@@ -1,38 +1,45 @@
-// Starts a plan on the main thread or in workers.
+// Starts a plan on a page's main thread or in its workers.
 
-import { run } from "./loop";
-import { failure, type Plan, type Report } from "./protocol";
-
-type Reporter = (report: Report) => void;
-export type Stop = () => void;
+import type { Stop } from "./host";
+import { imported, run } from "./loop";
+import { batched } from "./progress";
+import { failure, type Plan, type Reporter } from "./protocol";
+import { Alarm } from "./sleep";
+import type { WorkerReport } from "./worker";
 
 function onMainThread(plan: Plan, report: Reporter): Stop {
-  let alarm: Worker | undefined;
+  const alarm = new Alarm();
   let stopped = false;
-  const sleep = (ms: number) =>
-    new Promise((resolve) => {
-      alarm ??= new Worker("/alarm.js");
-      alarm.onmessage = resolve;
-      alarm.postMessage(ms);
-    });
-  run(plan, { sleep, report, stopped: () => stopped });
+  run(plan, { load: imported, sleep: alarm.sleep, report, stopped: () => stopped });
   return () => {
     stopped = true;
-    alarm?.terminate();
+    alarm.end();
   };
 }
 
+/** A worker that retires is replaced. */
 function inWorker(plan: Plan, report: Reporter): Stop {
   const worker = new Worker("/worker.js", { type: "module" });
   const { port1, port2 } = new MessageChannel();
-  port1.onmessage = ({ data }) => report(data);
+  let stop: Stop = () => {
+    port1.close();
+    worker.terminate();
+  };
+  port1.onmessage = ({ data }: MessageEvent<WorkerReport>) => {
+    if (data.kind !== "retired") return report(data);
+    stop();
+    stop = inWorker(plan, report);
+  };
   worker.onerror = ({ message }) => report(failure(message ?? "the worker did not load"));
   worker.postMessage({ plan, port: port2 }, [port2]);
-  return () => worker.terminate();
+  return () => stop();
 }
 
-export function start(plan: Plan, report: Reporter): Stop[] {
-  return plan.mainThread
-    ? [onMainThread(plan, report)]
-    : Array.from({ length: plan.workers }, () => inWorker(plan, report));
+export function start(plan: Plan, report: Reporter): Stop {
+  if (plan.mainThread) return onMainThread(plan, report);
+  const together = plan.workers > 1 || plan.lifetimeMs ? batched(plan, report) : report;
+  const workers = Array.from({ length: plan.workers }, () => inWorker(plan, together));
+  return () => {
+    for (const stop of workers) stop();
+  };
 }

@@ -6,7 +6,6 @@ use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
 use minerguard_lab::{Browser, Page, Tab, build, catalogue};
-use procfs::process::Process;
 
 const RUN: Duration = Duration::from_secs(3);
 const SETUP: Duration = Duration::from_secs(60);
@@ -26,7 +25,7 @@ fn main() -> Result<()> {
     let browser = Browser::launch(engine)?;
     let mut failures = 0;
     for name in &names {
-        let tab = browser.open(&Page::new(name))?;
+        let tab = browser.open(&Page::new(name).report_every(RUN / 6))?;
         let outcome = measure(&tab).inspect_err(|_| failures += 1);
         println!(
             "{name:32} {}",
@@ -44,18 +43,13 @@ fn measure(tab: &Tab) -> Result<String> {
     tab.wait_running(SETUP)?;
     let setup = started.elapsed().as_secs_f64();
 
-    let before = cpu_time(tab)?;
+    let before = tab.usage()?;
     thread::sleep(RUN);
-    let percent = 100.0 * (cpu_time(tab)? - before).div_duration_f64(RUN);
+    let percent = 100.0 * tab.usage()?.share_since(&before);
     // A later step may have failed.
     tab.wait_running(Duration::ZERO)?;
     let steps = tab.steps();
     Ok(format!(
         "{steps:6} steps {percent:4.0}% of a core, first step after {setup:.1} s"
     ))
-}
-
-fn cpu_time(tab: &Tab) -> Result<Duration> {
-    let stat = Process::new(tab.pid().cast_signed())?.stat()?;
-    Ok(Duration::from_secs(stat.utime + stat.stime) / u32::try_from(procfs::ticks_per_second())?)
 }

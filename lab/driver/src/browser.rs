@@ -3,15 +3,16 @@
 use std::fs::{self, File};
 use std::os::unix::process::CommandExt;
 use std::process::Stdio;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
 use crate::bundles::dist;
 use crate::family::Family;
+use crate::page::Host;
 use crate::protocol::Order;
-use crate::server::{FIRST_SITE, PORT, Server};
+use crate::server::{FIRST_SITE, PORT, SERVICE_WORKER, Server};
 use crate::{Engine, Page, Tab, namespace, renderer, root};
 
 /// Dropping it ends all its processes and removes its profile.
@@ -63,16 +64,37 @@ impl Browser {
         self.family.leader()
     }
 
-    /// Opens the page in a new tab, on a site of its own. It stays quiet until [`Tab::start`].
+    /// Opens the page in a new tab, on a site of its own. It stays quiet until [`Tab::start`]. A
+    /// page that draws gets a window, so that later tabs do not hide it.
     pub fn open(&self, page: &Page) -> Result<Tab> {
-        let plan = page.plan()?;
+        let plans = page.plans()?;
         let _turn = self.opening.lock().unwrap_or_else(PoisonError::into_inner);
-        let site = self.server.add_site();
-        let url = site.origin();
-        self.server.first_site.demand(Order::Open { url })?;
-        site.wait_loaded()?;
+        let top = self.server.add_site();
+        self.server.first_site.demand(Order::Open {
+            url: top.origin(),
+            window: plans.needs_window,
+        })?;
+        top.wait_loaded()?;
+        let mut site = Arc::clone(&top);
+        match (page.host, &plans.subject) {
+            (Host::Frame, _) => {
+                site = self.server.add_site();
+                top.demand(Order::Embed { url: site.origin() })?;
+                site.wait_loaded()?;
+            }
+            (Host::ServiceWorker, Some(plan)) => {
+                let url = format!("{SERVICE_WORKER}?workload={}", plan.workload);
+                top.demand(Order::Delegate { url })?;
+            }
+            _ => {}
+        }
         let pid = renderer::find(&site, &self.family)?;
-        Ok(Tab { site, plan, pid })
+        Ok(Tab {
+            top,
+            site,
+            plans,
+            pid,
+        })
     }
 }
 

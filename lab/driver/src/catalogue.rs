@@ -12,6 +12,8 @@ pub enum Class {
     Honest,
     /// Honest work that consists of hashing or encrypting.
     Hashing,
+    /// Zero-knowledge provers, whose arithmetic is close to hashing.
+    Proving,
 }
 
 impl fmt::Display for Class {
@@ -20,6 +22,7 @@ impl fmt::Display for Class {
             Self::Mining => "mining",
             Self::Honest => "honest",
             Self::Hashing => "hashing",
+            Self::Proving => "proving",
         })
     }
 }
@@ -43,7 +46,7 @@ pub fn root() -> PathBuf {
 /// Every workload, ordered by class, family and name.
 pub fn catalogue() -> Result<Vec<Workload>> {
     let mut workloads: Vec<Workload> = Vec::new();
-    for class in [Class::Mining, Class::Honest, Class::Hashing] {
+    for class in [Class::Mining, Class::Honest, Class::Hashing, Class::Proving] {
         let folder = root().join("workloads").join(class.to_string());
         for family in listed(&folder)? {
             for file in listed(&folder.join(&family))? {

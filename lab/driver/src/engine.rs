@@ -1,5 +1,5 @@
 //! The browsers that the lab can drive, and how each is started. Nothing here changes how a
-//! browser compiles or schedules a page's code.
+//! browser compiles a page's code or runs its timers.
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -18,6 +18,8 @@ const CHROMIUM_FLAGS: &[&str] = &[
     "--disable-gpu",
     "--disable-popup-blocking",
     "--disable-quic",
+    // As root, it would lower a hidden tab's priority, and other recordings would crowd it out.
+    "--disable-renderer-backgrounding",
     "--disable-sync",
     "--no-default-browser-check",
     "--no-first-run",

@@ -16,6 +16,7 @@
 mod browser;
 mod bundles;
 mod catalogue;
+mod download;
 mod engine;
 mod family;
 mod namespace;
@@ -25,6 +26,7 @@ mod renderer;
 mod server;
 mod site;
 mod tab;
+mod usage;
 
 pub use browser::Browser;
 pub use bundles::build;
@@ -32,3 +34,4 @@ pub use catalogue::{Class, Workload, catalogue, root};
 pub use engine::{Engine, on_path};
 pub use page::Page;
 pub use tab::Tab;
+pub use usage::Usage;

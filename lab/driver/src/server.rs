@@ -2,7 +2,6 @@
 //! Every request has its own connection and thread, so long polls cannot starve anything.
 
 use std::collections::HashMap;
-use std::hash::{BuildHasher, RandomState};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{IpAddr, Ipv4Addr, SocketAddrV4, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -12,14 +11,19 @@ use anyhow::{Context, Result, ensure};
 use rustix::net::{Shutdown, shutdown};
 
 use crate::bundles::dist;
+use crate::download;
 use crate::site::Site;
 
 /// Always free, because each browser has its own network namespace.
 pub(crate) const PORT: u16 = 8000;
 pub(crate) const FIRST_SITE: SocketAddrV4 = SocketAddrV4::new(Ipv4Addr::LOCALHOST, PORT);
 
-const DOWNLOAD_BYTES: usize = 1 << 30;
-const DOWNLOAD_BLOCK_BYTES: usize = 1 << 20;
+/// Takes `?workload=NAME`.
+pub(crate) const SERVICE_WORKER: &str = "/service-worker-main.js";
+
+const NEVER_CACHED: &str = "no-store";
+/// As on a real site, a new worker finds its code in the cache.
+const CACHED: &str = "max-age=3600";
 
 #[derive(Clone, Default)]
 struct Sites(Arc<Mutex<HashMap<IpAddr, Arc<Site>>>>);
@@ -77,25 +81,51 @@ impl Drop for Server {
 }
 
 fn answer(stream: &TcpStream, sites: &Sites) -> Result<()> {
-    let (path, body) = read_request(stream)?;
+    let (target, body) = read_request(stream)?;
+    let (path, query) = target.split_once('?').unwrap_or((&target, ""));
+    let parameter = |name| {
+        let mut pairs = query.split('&').filter_map(|pair| pair.split_once('='));
+        pairs.find_map(|(key, value)| (key == name).then_some(value))
+    };
     let site = sites.lock().get(&stream.local_addr()?.ip()).cloned();
     let site = site.context("no such site")?;
-    match path.as_str() {
+    match path {
         "/order" => {
             let order = site.next_order().context("the browser has ended")?;
-            respond(stream, "application/json", &serde_json::to_vec(&order)?)
+            respond(
+                stream,
+                "application/json",
+                NEVER_CACHED,
+                &serde_json::to_vec(&order)?,
+            )
         }
         "/report" => {
             site.receive(serde_json::from_slice(&body)?);
-            respond(stream, "text/plain", &[])
+            respond(stream, "text/plain", NEVER_CACHED, &[])
         }
-        "/download" => send_download(stream),
+        "/download" => {
+            let Ok(rate) = parameter("rate").map(str::parse).transpose() else {
+                return refuse(stream, "400 Bad Request");
+            };
+            let kind = "application/octet-stream";
+            send_head(stream, "200 OK", kind, NEVER_CACHED, download::BYTES)?;
+            Ok(download::send(stream, rate)?)
+        }
+        SERVICE_WORKER => {
+            let workload = parameter("workload").context("no workload")?;
+            let script = format!(
+                "import setup from '/workloads/{workload}.js';\n\
+                 import {{ serve }} from '/service-worker.js';\n\
+                 serve(setup);\n"
+            );
+            respond(stream, "text/javascript", CACHED, script.as_bytes())
+        }
         "/" => send_file(stream, "index.html"),
         path => send_file(stream, path.trim_start_matches('/')),
     }
 }
 
-/// The path, without its query, and the body.
+/// The path with its query, and the body.
 fn read_request(stream: &TcpStream) -> Result<(String, Vec<u8>)> {
     let mut reader = BufReader::new(stream);
     let mut head = Vec::new();
@@ -113,8 +143,7 @@ fn read_request(stream: &TcpStream) -> Result<(String, Vec<u8>)> {
         let length = str::from_utf8(length.value)?.parse()?;
         reader.take(length).read_to_end(&mut body)?;
     }
-    let path = request.path.and_then(|path| path.split('?').next());
-    Ok((path.context("no path")?.to_owned(), body))
+    Ok((request.path.context("no path")?.to_owned(), body))
 }
 
 fn send_file(stream: &TcpStream, path: &str) -> Result<()> {
@@ -126,37 +155,35 @@ fn send_file(stream: &TcpStream, path: &str) -> Result<()> {
     };
     let inside = path.split('/').all(|part| part != "..");
     match inside.then(|| fs::read(dist().join(path))) {
-        Some(Ok(contents)) => respond(stream, kind, &contents),
-        _ => send_head(stream, "404 Not Found", "text/plain", 0),
+        Some(Ok(contents)) => respond(stream, kind, CACHED, &contents),
+        _ => refuse(stream, "404 Not Found"),
     }
 }
 
-/// Random bytes, which is how a compressed or encrypted file looks.
-fn send_download(mut stream: &TcpStream) -> Result<()> {
-    let random = RandomState::new();
-    let block: Vec<u8> = (0..DOWNLOAD_BLOCK_BYTES / size_of::<u64>())
-        .flat_map(|index| random.hash_one(index).to_le_bytes())
-        .collect();
-    send_head(stream, "200 OK", "application/octet-stream", DOWNLOAD_BYTES)?;
-    for _ in 0..DOWNLOAD_BYTES / DOWNLOAD_BLOCK_BYTES {
-        stream.write_all(&block)?;
-    }
-    Ok(())
+fn refuse(stream: &TcpStream, status: &str) -> Result<()> {
+    send_head(stream, status, "text/plain", NEVER_CACHED, 0)
 }
 
-fn respond(mut stream: &TcpStream, kind: &str, body: &[u8]) -> Result<()> {
-    send_head(stream, "200 OK", kind, body.len())?;
+fn respond(mut stream: &TcpStream, kind: &str, cache: &str, body: &[u8]) -> Result<()> {
+    send_head(stream, "200 OK", kind, cache, body.len())?;
     Ok(stream.write_all(body)?)
 }
 
-/// The cross-origin headers give pages `SharedArrayBuffer` and a fine clock.
-fn send_head(mut stream: &TcpStream, status: &str, kind: &str, length: usize) -> Result<()> {
+/// The cross-origin headers give pages `SharedArrayBuffer` and a fine clock, and let them be framed.
+fn send_head(
+    mut stream: &TcpStream,
+    status: &str,
+    kind: &str,
+    cache: &str,
+    length: usize,
+) -> Result<()> {
     let head = format!(
         "HTTP/1.1 {status}\r\n\
          Content-Type: {kind}\r\n\
          Content-Length: {length}\r\n\
-         Cache-Control: no-store\r\n\
+         Cache-Control: {cache}\r\n\
          Connection: close\r\n\
+         Cross-Origin-Resource-Policy: cross-origin\r\n\
          Cross-Origin-Opener-Policy: same-origin\r\n\
          Cross-Origin-Embedder-Policy: require-corp\r\n\r\n"
     );

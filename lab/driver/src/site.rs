@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 
-use crate::protocol::{Order, Report};
+use crate::protocol::{Order, Report, Role};
 
 /// How long a page may take over something quick, on a machine that is badly overloaded.
 const PATIENCE: Duration = Duration::from_secs(90);
@@ -26,7 +26,8 @@ struct State {
     orders: VecDeque<Order>,
     sent: u64,
     done: u64,
-    steps: u64,
+    /// By role.
+    steps: [u64; 2],
     loaded: bool,
     abandoned: bool,
     error: Option<String>,
@@ -45,8 +46,8 @@ impl Site {
         format!("http://{}", self.address)
     }
 
-    pub fn steps(&self) -> u64 {
-        self.state().steps
+    pub fn steps(&self, role: Role) -> u64 {
+        self.state().steps[role as usize]
     }
 
     /// Queues an order and returns its number.
@@ -84,8 +85,10 @@ impl Site {
         }
     }
 
-    pub fn wait_running(&self, timeout: Duration) -> Result<()> {
-        self.wait("finish a step", timeout, |state| state.steps > 0)
+    pub fn wait_running(&self, role: Role, timeout: Duration) -> Result<()> {
+        self.wait("finish a step", timeout, |state| {
+            state.steps[role as usize] > 0
+        })
     }
 
     /// The page's long poll. `None` once the browser has gone.
@@ -100,7 +103,7 @@ impl Site {
         let mut state = self.state();
         match report {
             Report::Done => state.done += 1,
-            Report::Progress { steps } => state.steps += steps,
+            Report::Progress { role, steps } => state.steps[role as usize] += steps,
             Report::Failed { error } => drop(state.error.get_or_insert(error)),
         }
         self.changed.notify_all();
