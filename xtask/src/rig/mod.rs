@@ -16,7 +16,7 @@ use anyhow::{Result, ensure};
 pub use self::{
     process::{Running, ask_for_sudo, privileged},
     prometheus::Prometheus,
-    sensor::{Sensor, record},
+    sensor::{Sensor, record, record_with},
 };
 
 /// Bounds every wait. It is no deadline: it only keeps a failure from hanging.

@@ -171,11 +171,21 @@ impl Sensor {
 
 /// Starts `minerguard record` on one renderer, and returns once it is recording.
 pub fn record(file: &Path, pid: u32, arguments: &[&str]) -> Result<Running> {
-    let mut command = privileged(built("minerguard"));
+    record_with(&built("minerguard"), file, &[pid], arguments)
+}
+
+/// Like [`record`], with any build of the sensor and on several renderers.
+pub fn record_with(
+    sensor: &Path,
+    file: &Path,
+    pids: &[u32],
+    arguments: &[&str],
+) -> Result<Running> {
+    let mut command = privileged(sensor);
     command
         .arg("record")
         .arg(file)
-        .args(["--pid", &pid.to_string()])
+        .args(pids.iter().map(|pid| format!("--pid={pid}")))
         .args(NO_CONFIG)
         .args(arguments);
     let mut recorder = Running::start(&mut command)?;

@@ -21,10 +21,9 @@ struct Outcome {
 fn outcomes() -> Result<BTreeMap<(String, String, u32), Outcome>> {
     let (shell, sensor) = (shell()?, built("minerguard"));
     let mut outcomes = BTreeMap::<_, Outcome>::new();
-    for run in Run::all()?
-        .iter()
-        .filter(|run| run.is_final_test || run.workload.class == Class::Hashing)
-    {
+    for run in Run::all()?.iter().filter(|run| {
+        run.is_final_test || matches!(run.workload.class, Class::Hashing | Class::Proving)
+    }) {
         let file = run.file();
         let events = cmd!(shell, "{sensor} replay {file}")
             .ignore_stderr()

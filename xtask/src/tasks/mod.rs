@@ -1,7 +1,7 @@
 //! One file for each task.
 
 pub mod bench;
-mod corpus;
+pub mod corpus;
 pub mod demo;
 pub mod ebpf;
 pub mod eval;

@@ -19,8 +19,9 @@ pub fn main(Args { options }: &Args) -> Result<()> {
     let (shell, folder) = (shell()?, target().join("tables"));
     let (sensor, trainer) = (built("minerguard"), built("minerguard-train"));
     let mut runs = Run::all()?;
-    // Honest hashing is neither class: only its length tells it from mining.
-    runs.retain(|run| !run.is_final_test && run.workload.class != Class::Hashing);
+    // Honest hashing and proving are neither class: only their length tells them from mining.
+    runs.retain(|run| matches!(run.workload.class, Class::Mining | Class::Honest));
+    runs.retain(|run| !run.is_final_test && run.is_pure());
     runs.sort_by_key(Run::file);
     shell.remove_path(&folder)?;
     for runs in runs.chunk_by(|first, second| first.file().parent() == second.file().parent()) {

@@ -12,7 +12,7 @@ use minerguard_lab::{Browser, Class, Page, Tab};
 use super::spread;
 use crate::{
     rig::Sensor,
-    tasks::corpus::{ENGINES, Run},
+    tasks::corpus::{ENGINES, Run, Variant},
 };
 
 /// A miner that takes longer counts as missed.
@@ -21,6 +21,8 @@ const GIVE_UP: Duration = Duration::from_secs(30);
 pub fn report() -> Result<()> {
     let mut runs = Run::all()?;
     runs.retain(|run| run.is_final_test && run.workload.class == Class::Mining);
+    // One for each page and browser.
+    runs.retain(|run| run.percent == 100 && run.variant == Variant::Plain);
     let sensor = Sensor::start(&[])?;
     println!(
         "\n| Browser | Speed | Pages | Seconds to `suspect` | Not within {} s |",
@@ -30,9 +32,7 @@ pub fn report() -> Result<()> {
     for engine in ENGINES {
         for percent in [100, 10] {
             let browser = Browser::launch(engine)?;
-            let runs = runs
-                .iter()
-                .filter(|run| (run.engine, run.percent) == (engine, percent));
+            let runs = runs.iter().filter(|run| run.engine == engine);
             let open = |run: &Run| {
                 browser.open(&Page::new(&run.workload.name).share(f64::from(percent) / 100.0))
             };
