@@ -11,6 +11,19 @@ export function randomBytes(length: number): Uint8Array<ArrayBuffer> {
   return crypto.getRandomValues(new Uint8Array(length));
 }
 
+/** Noise for a table of any size. It is made quickly, so that set-up is short. */
+export function randomWords(length: number): Int32Array<ArrayBuffer> {
+  const words = new Int32Array(length);
+  let state = new Int32Array(randomBytes(4).buffer)[0] | 1;
+  for (let i = 0; i < length; i++) {
+    state ^= state << 13;
+    state ^= state >>> 17;
+    state ^= state << 5;
+    words[i] = state;
+  }
+  return words;
+}
+
 export class Job {
   readonly header = randomBytes(HEADER_BYTES);
   private readonly view = new DataView(this.header.buffer);

@@ -1,24 +1,28 @@
-// Runs a miner from `_assembly`, whose nonce loop is inside the module.
+// Runs a miner from `_assembly` or `_rust`, whose nonce loop is inside the module.
 
 import type { Step } from "../../harness/workload";
 import { HEADER_BYTES, randomBytes, TARGET } from "./_job";
+
+/** Returns the number of shares found. */
+type Scan = (first: number, count: number, target: number) => number;
 
 type Miner = {
   memory: WebAssembly.Memory;
   HEADER: WebAssembly.Global;
   /** Derives whatever depends on the job but not on the nonce. */
   prepare?(): void;
-  /** Returns the number of shares found. */
-  scan(first: number, count: number, target: number): number;
 };
 
-export async function mineWasm(batch: number, code: BufferSource): Promise<Step> {
-  const miner = (await WebAssembly.instantiate(code)).instance.exports as Miner;
+/** `loop` names the nonce loop, in a module that has several. */
+export async function mineWasm(batch: number, code: BufferSource, loop = "scan"): Promise<Step> {
+  const { exports } = (await WebAssembly.instantiate(code)).instance;
+  const miner = exports as Miner;
+  const scan = exports[loop] as Scan;
   new Uint8Array(miner.memory.buffer).set(randomBytes(HEADER_BYTES), miner.HEADER.value);
   miner.prepare?.();
   let nonce = 0;
   return () => {
     nonce += batch;
-    return miner.scan(nonce, batch, TARGET);
+    return scan(nonce, batch, TARGET);
   };
 }
