@@ -15,6 +15,7 @@ import { LAB } from "./catalogue";
 import { isFresh } from "./freshness";
 import { emptyBuiltins, urlSuffix } from "./imports";
 import { obfuscate } from "./obfuscate";
+import { rust } from "./rust";
 
 const DIST = join(LAB, "dist");
 const ASSETS = [".wasm", ".bin", ".data", ".ttf", ".onnx"];
@@ -51,7 +52,7 @@ export async function bundle(entry: string, out: string): Promise<boolean> {
     target: "es2022",
     define: { global: "globalThis" },
     loader: { ".html": "copy", ...Object.fromEntries(ASSETS.map((ext) => [ext, "file"])) },
-    plugins: [emptyBuiltins, urlSuffix, assemblyScript(sources)],
+    plugins: [emptyBuiltins, urlSuffix, assemblyScript(sources), rust(sources)],
     logLevel: "silent",
     metafile: true,
     write: false,

@@ -1,0 +1,9 @@
+// Shaped like Ethash, in Rust optimised for speed with SIMD allowed.
+
+import type { Step } from "../../../harness/workload";
+import code from "../_rust/src/lib.rs?rust-3-simd";
+import { mineWasm } from "../_wasm";
+
+export default async function setup(): Promise<Step> {
+  return mineWasm(500, code, "ethash");
+}

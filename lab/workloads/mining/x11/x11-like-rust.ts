@@ -1,0 +1,10 @@
+// Shaped like X11, with seven of RustCrypto's hashes, in Rust optimised for speed with SIMD
+// allowed.
+
+import type { Step } from "../../../harness/workload";
+import code from "../_rust/src/lib.rs?rust-3-simd";
+import { mineWasm } from "../_wasm";
+
+export default async function setup(): Promise<Step> {
+  return mineWasm(200, code, "x11");
+}
