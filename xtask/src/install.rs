@@ -17,13 +17,17 @@ pub fn is_root() -> bool {
     rustix::process::geteuid().is_root()
 }
 
-fn apt_get(shell: &Shell) -> Cmd<'_> {
-    let command = if is_root() {
+/// Runs the program that its next argument names as root.
+pub fn as_root(shell: &Shell) -> Cmd<'_> {
+    if is_root() {
         cmd!(shell, "env")
     } else {
         cmd!(shell, "sudo env")
-    };
-    command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get"])
+    }
+}
+
+fn apt_get(shell: &Shell) -> Cmd<'_> {
+    as_root(shell).args(["DEBIAN_FRONTEND=noninteractive", "apt-get"])
 }
 
 fn update_package_lists(shell: &Shell, wanted: &str) -> Result<()> {

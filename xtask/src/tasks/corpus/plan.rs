@@ -140,7 +140,9 @@ impl Plan<'_> {
             };
             pages.choose(&format!("{family} {what}"), wanted).cloned()
         };
-        self.add(page, first, (100, 200), Variant::Long);
+        // All last long enough to be confirmed, and some long enough for the baselines.
+        let seconds = pick(&format!("{family} seconds"), &[200, 135, 135]);
+        self.add(page, first, (100, seconds), Variant::Long);
         self.add(page, first, (5, 200), Variant::Long);
         self.add(page, second, (5, 200), Variant::Long);
         self.add(page, second, (50, 35), Variant::Late(companion("late")?));
@@ -162,7 +164,7 @@ impl Plan<'_> {
                 let page = pages.choose(&key, |page| {
                     miners.contains(&page) && pages.is_final_test(page) == is_final_test
                 })?;
-                self.add(page, engine, (25, 330), variant.clone());
+                self.add(page, engine, (10, 330), variant.clone());
             }
         }
         Ok(())
@@ -191,11 +193,11 @@ impl Plan<'_> {
         for page in others {
             let key = |what| format!("{} long {what}", page.name);
             let pace = if is_streaming(page) || page.class == Class::Proving {
-                (25, 300)
+                (10, 300)
             } else if is_light(page) {
                 (100, 200)
             } else if page.class == Class::Honest && one_in(&key("run"), 8) {
-                (pick(&key("pace"), &[5, 10, 25]), 200)
+                (pick(&key("pace"), &[5, 10, 10, 25]), 200)
             } else {
                 continue;
             };

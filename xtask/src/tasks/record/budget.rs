@@ -26,15 +26,17 @@ fn fits(run: &Run, running: impl ExactSizeIterator<Item = f64>, cores: f64) -> b
     running.len() == 0 || running.sum::<f64>() + reservation(run) <= cores + 1e-6
 }
 
-/// Long cheap runs come first, then what training needs, and last those that fill the machine.
+/// The hour of browsing comes first, then what training needs, and last those that fill the machine.
 pub fn sort(runs: &mut [Run]) {
     runs.sort_by_cached_key(|run| {
         let (is_long, reservation) = (run.length() > LONG, reservation(run));
         let stage = match (is_long, reservation < FULL_SPEED) {
-            _ if run.variant == Variant::Loaded => 4,
-            (true, true) => 0,
-            (false, _) => 1 + u8::from(run.is_final_test),
-            (true, false) => 3,
+            _ if run.variant == Variant::Loaded => 5,
+            _ if matches!(run.variant, Variant::Mixed(_)) => 0,
+            (false, _) if !run.is_final_test => 1,
+            (true, true) => 2,
+            (false, _) => 3,
+            (true, false) => 4,
         };
         (stage, Reverse(run.length()), run.is_final_test)
     });

@@ -14,7 +14,8 @@ use tempfile::TempDir;
 
 use super::{browsers::Browsers, load::Load};
 use crate::{
-    paths::target,
+    install::as_root,
+    paths::{shell, target},
     rig::{self, PATIENCE},
     tasks::corpus::{Run, Start, Variant, Visit},
 };
@@ -87,6 +88,9 @@ impl Studio {
         let folder = TempDir::new_in(&self.drafts)?;
         let draft = folder.path().join("draft");
         let mut recorder = rig::record_with(&self.sensor, &draft, &pids, &["--continuous"])?;
+        if run.percent < 100 && !matches!(run.variant, Variant::Mixed(_)) {
+            run_unbroken(recorder.pid(), &pids)?;
+        }
         let load = (run.variant == Variant::Loaded).then(Load::start);
         let played = play_all(run, &visits, &tabs.0)?;
         recorder.stop()?;
@@ -102,6 +106,18 @@ impl Studio {
         let slow = takes.find(|take| has_share && matches!(take, Take::Slow { .. }));
         Ok(slow.unwrap_or(Take::Good))
     }
+}
+
+/// A page throttles itself by the wall clock, and so would count a wait for a core as work. With a
+/// real-time priority it works unbroken and waits while it rests, as on an idle machine.
+fn run_unbroken(sensor: u32, renderers: &[u32]) -> Result<()> {
+    let shell = shell()?;
+    let renderers = renderers.iter().map(|&pid| ("1", pid));
+    for (priority, pid) in renderers.chain([("2", sensor)]) {
+        let options = ["--all-tasks", "--rr", "--pid", priority, &pid.to_string()];
+        as_root(&shell).arg("chrt").args(options).quiet().run()?;
+    }
+    Ok(())
 }
 
 fn play_all(run: &Run, visits: &[Visit], tabs: &[Tab]) -> Result<Vec<(Start, Take)>> {
