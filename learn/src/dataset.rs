@@ -9,15 +9,17 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::table::Table;
 
-/// About a month of continuous recording, and 5 GiB of memory.
+/// About a month of continuous recording, and 8 GiB of memory.
 const MAX_WINDOWS: usize = 10_000_000;
+
+/// Each window's features, in order.
+pub type Recording = Vec<Vec<f32>>;
 
 /// Windows that are too alike to stand on both sides of a test.
 pub struct Family {
     pub name: String,
     pub is_mining: bool,
-    /// Each window's features.
-    pub windows: Vec<Vec<f32>>,
+    pub recordings: Vec<Recording>,
 }
 
 #[derive(Default)]
@@ -30,7 +32,7 @@ pub struct Dataset {
     incomplete_windows: usize,
 }
 
-type Groups = BTreeMap<(bool, String), Vec<Vec<f32>>>;
+type Groups = BTreeMap<(bool, String), BTreeMap<String, Recording>>;
 
 impl Dataset {
     /// The first table's columns that start with one of `prefixes` are the features.
@@ -40,10 +42,10 @@ impl Dataset {
             data.add(path, prefixes, &mut groups)
                 .with_context(|| format!("cannot use the table {path:?}"))?;
         }
-        let family = |((is_mining, name), windows)| Family {
+        let family = |((is_mining, name), recordings): (_, BTreeMap<_, _>)| Family {
             name,
             is_mining,
-            windows,
+            recordings: recordings.into_values().collect(),
         };
         data.families = groups.into_iter().map(family).collect();
         ensure!(
@@ -75,6 +77,10 @@ impl Dataset {
             .collect::<Result<_>>()?;
         let (label, family) = (table.column("label")?, table.column("family")?);
         let architecture = table.column("architecture")?;
+        let has_recordings = table.columns.iter().any(|name| name == "recording");
+        let recording = has_recordings
+            .then(|| table.column("recording"))
+            .transpose()?;
         while table.advance()? {
             let line = table.line();
             let is_mining = match table.text(label)?.to_lowercase().as_str() {
@@ -99,7 +105,12 @@ impl Dataset {
                         self.windows <= MAX_WINDOWS,
                         "there are more than {MAX_WINDOWS} windows"
                     );
-                    groups.entry((is_mining, name)).or_default().push(window);
+                    let recording = recording.map_or(Ok(""), |column| table.text(column))?;
+                    let family = groups.entry((is_mining, name)).or_default();
+                    family
+                        .entry(recording.to_lowercase())
+                        .or_default()
+                        .push(window);
                 }
                 None => self.incomplete_windows += 1,
             }

@@ -1,6 +1,7 @@
 //! `minerguard-train`: turns exported feature tables into a model for the sensor.
 
 mod dataset;
+mod learners;
 mod network;
 mod onnx;
 mod table;
@@ -16,7 +17,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use minerguard_models::{Metadata, Model};
 
-use crate::{dataset::Dataset, network::Network};
+use crate::{dataset::Dataset, learners::Learner};
 
 /// Trains minerguard's models.
 #[derive(Parser)]
@@ -37,14 +38,12 @@ struct Sensor {
     /// The name by which events and metrics know the model [default: a checksum of its weights]
     #[arg(long, value_name = "NAME")]
     model_version: Option<String>,
-    /// Use the columns that start with any of these
-    #[arg(
-        long,
-        value_delimiter = ',',
-        default_value = "code_,data_",
-        value_name = "PREFIXES"
-    )]
-    features: Vec<String>,
+    /// What to train
+    #[arg(long, value_enum, default_value = "ensemble")]
+    learner: Learner,
+    /// Use the columns that start with any of these [default: the learner's own]
+    #[arg(long, value_delimiter = ',', value_name = "PREFIXES")]
+    features: Option<Vec<String>>,
     /// First report errors on families left out of training, in this many folds
     #[arg(long, value_parser = clap::value_parser!(u8).range(2..))]
     folds: Option<u8>,
@@ -75,17 +74,24 @@ fn train(args: &Sensor) -> Result<()> {
         "--out must end in .onnx, and {:?} does not",
         args.out
     );
-    let data = Dataset::read(&args.tables, &args.features)?;
+    let usual = || {
+        args.learner
+            .features()
+            .iter()
+            .map(|&it| it.into())
+            .collect()
+    };
+    let data = Dataset::read(&args.tables, &args.features.clone().unwrap_or_else(usual))?;
     let mut out = io::stdout();
     writeln!(out, "{}", data.summary())?;
     if let Some(folds) = args.folds {
         write!(
             out,
             "{}",
-            validation::cross_validate(&data, folds.into(), args.seed)?
+            validation::cross_validate(&data, folds.into(), args)?
         )?;
     }
-    let (bytes, model) = fit(&data, |_| true, args.seed, args.model_version.clone())?;
+    let (bytes, model) = args.fit(&data, |_| true)?;
     replace(&args.out, &bytes).with_context(|| format!("cannot write {:?}", args.out))?;
     writeln!(
         out,
@@ -96,32 +102,26 @@ fn train(args: &Sensor) -> Result<()> {
     Ok(())
 }
 
-/// Trains on the families that `include` accepts, by their position. The result has been through
-/// the sensor's own loader.
-fn fit(
-    data: &Dataset,
-    include: impl Fn(usize) -> bool,
-    seed: u64,
-    version: Option<String>,
-) -> Result<(Vec<u8>, Model)> {
-    let families = data
-        .families
-        .iter()
-        .enumerate()
-        .filter(|&(index, _)| include(index));
-    let network = Network::train(
-        &families.map(|(_, family)| family).collect::<Vec<_>>(),
-        seed,
-    )?;
-    let graph = onnx::graph(&network);
-    let metadata = Metadata {
-        version: version.unwrap_or_else(|| minerguard_models::checksum(&graph)),
-        features: data.features.clone(),
-        architectures: data.architectures.iter().cloned().collect(),
-    };
-    let bytes = onnx::encode(graph, &metadata);
-    let model = Model::from_bytes("that was just trained", &bytes, &data.features)?;
-    Ok((bytes, model))
+impl Sensor {
+    /// Trains on the families that `include` accepts, by their position. The result has been
+    /// through the sensor's own loader.
+    fn fit(&self, data: &Dataset, include: impl Fn(usize) -> bool) -> Result<(Vec<u8>, Model)> {
+        let families = data.families.iter().enumerate();
+        let families = families.filter_map(|(index, family)| include(index).then_some(family));
+        let network = self
+            .learner
+            .train(&families.collect::<Vec<_>>(), self.seed)?;
+        let graph = onnx::graph(&network, data.features.len())?;
+        let version = self.model_version.clone();
+        let metadata = Metadata {
+            version: version.unwrap_or_else(|| minerguard_models::checksum(&graph)),
+            features: data.features.clone(),
+            architectures: data.architectures.iter().cloned().collect(),
+        };
+        let bytes = onnx::encode(graph, &metadata);
+        let model = Model::from_bytes("that was just trained", &bytes, &data.features)?;
+        Ok((bytes, model))
+    }
 }
 
 /// Leaves either the old file or the new one, never a part.

@@ -1,5 +1,7 @@
 //! Writes a network as ONNX, with its scaling inside, so that the file takes plain features.
 
+use anyhow::Result;
+use candle_core::Tensor;
 use minerguard_models::Metadata;
 use prost::Message;
 use tract_onnx::pb::{
@@ -10,40 +12,52 @@ use tract_onnx::pb::{
     type_proto,
 };
 
-use crate::network::{CLIP, Network};
+use crate::network::{Network, Scaling};
 
 const IR_VERSION: i64 = 7;
 const OPERATOR_SET: i64 = 13;
 
-pub fn graph(network: &Network) -> ModelProto {
-    let (inputs, width) = (network.scaling.mean.len(), network.output.len());
-    let graph = GraphProto {
+pub fn graph(network: &Network, inputs: usize) -> Result<ModelProto> {
+    let mut graph = GraphProto {
         name: "minerguard".into(),
         input: vec![row("features", inputs)],
         output: vec![row("score", 1)],
-        initializer: vec![
-            constant("mean", &[inputs], &network.scaling.mean),
-            constant("gain", &[inputs], &network.scaling.gain),
-            constant("low", &[], &[-CLIP]),
-            constant("high", &[], &[CLIP]),
-            constant("hidden", &[inputs, width], &network.hidden),
-            constant("hidden_bias", &[width], &network.hidden_bias),
-            constant("output", &[width, 1], &network.output),
-            constant("output_bias", &[1], &[network.output_bias]),
-        ],
-        node: vec![
-            node("roots", "Sqrt", &["features"]),
-            node("centred", "Sub", &["roots", "mean"]),
-            node("scaled", "Mul", &["centred", "gain"]),
-            node("clipped", "Clip", &["scaled", "low", "high"]),
-            node("sums", "Gemm", &["clipped", "hidden", "hidden_bias"]),
-            node("activations", "Relu", &["sums"]),
-            node("logit", "Gemm", &["activations", "output", "output_bias"]),
-            node("score", "Sigmoid", &["logit"]),
-        ],
         ..GraphProto::default()
     };
-    ModelProto {
+    // Each step takes the result of the one before, and then its constants.
+    let mut latest = String::from("features");
+    let mut step = |name: &str, operator: &str, constants: Vec<TensorProto>| {
+        let mut input = vec![std::mem::replace(&mut latest, name.into())];
+        for (position, mut constant) in constants.into_iter().enumerate() {
+            constant.name = format!("{name}_constant{position}");
+            input.push(constant.name.clone());
+            graph.initializer.push(constant);
+        }
+        graph.node.push(NodeProto {
+            name: name.into(),
+            op_type: operator.into(),
+            input,
+            output: vec![name.into()],
+            ..NodeProto::default()
+        });
+    };
+    if let Some(Scaling { mean, gain }) = &network.scaling {
+        let bounds = [-Scaling::CLIP, Scaling::CLIP].map(|bound| constant(&[], &[bound]));
+        step("raised", "Add", vec![constant(&[], &[Scaling::FLOOR])]);
+        step("logarithms", "Log", vec![]);
+        step("centred", "Sub", vec![constant(&[inputs], mean)]);
+        step("scaled", "Mul", vec![constant(&[inputs], gain)]);
+        step("clipped", "Clip", bounds.into());
+    }
+    for (depth, layer) in network.layers.iter().enumerate() {
+        if depth > 0 {
+            step(&format!("activations{depth}"), "Relu", vec![]);
+        }
+        let constants = vec![stored(&layer.weights)?, stored(&layer.bias.squeeze(0)?)?];
+        step(&format!("sums{depth}"), "Gemm", constants);
+    }
+    step("score", "Sigmoid", vec![]);
+    Ok(ModelProto {
         ir_version: IR_VERSION,
         opset_import: vec![OperatorSetIdProto {
             domain: String::new(),
@@ -52,7 +66,7 @@ pub fn graph(network: &Network) -> ModelProto {
         producer_name: env!("CARGO_PKG_NAME").into(),
         graph: Some(graph),
         ..ModelProto::default()
-    }
+    })
 }
 
 pub fn encode(mut model: ModelProto, metadata: &Metadata) -> Vec<u8> {
@@ -60,19 +74,12 @@ pub fn encode(mut model: ModelProto, metadata: &Metadata) -> Vec<u8> {
     model.encode_to_vec()
 }
 
-fn node(output: &str, operator: &str, inputs: &[&str]) -> NodeProto {
-    NodeProto {
-        name: output.into(),
-        op_type: operator.into(),
-        input: inputs.iter().map(|&input| input.into()).collect(),
-        output: vec![output.into()],
-        ..NodeProto::default()
-    }
+fn stored(tensor: &Tensor) -> Result<TensorProto> {
+    Ok(constant(tensor.dims(), &tensor.flatten_all()?.to_vec1()?))
 }
 
-fn constant(name: &str, shape: &[usize], values: &[f32]) -> TensorProto {
+fn constant(shape: &[usize], values: &[f32]) -> TensorProto {
     TensorProto {
-        name: name.into(),
         dims: shape.iter().map(|&length| length as i64).collect(),
         data_type: DataType::Float.into(),
         raw_data: values

@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use anyhow::{Result, ensure};
 
-use crate::{dataset::Dataset, fit};
+use crate::{Sensor, dataset::Dataset};
 
 /// A report of the share of windows on the wrong side of 0.5, and of each family that has any.
-pub fn cross_validate(data: &Dataset, folds: usize, seed: u64) -> Result<String> {
+pub fn cross_validate(data: &Dataset, folds: usize, args: &Sensor) -> Result<String> {
     let fewest = data.count(true).min(data.count(false));
     ensure!(
         fewest >= folds,
@@ -15,16 +15,16 @@ pub fn cross_validate(data: &Dataset, folds: usize, seed: u64) -> Result<String>
     );
     let mut errors = Vec::new();
     for fold in 0..folds {
-        let (_, model) = fit(data, |index| index % folds != fold, seed, None)?;
+        let (_, model) = args.fit(data, |index| index % folds != fold)?;
         for family in data.families.iter().skip(fold).step_by(folds) {
             let is_wrong = |window: &&Vec<f32>| {
                 let score = model.score(&window.iter().copied().map(Some).collect::<Vec<_>>());
                 score.is_none_or(|score| (score >= 0.5) != family.is_mining)
             };
-            errors.push((
-                family,
-                family.windows.iter().filter(is_wrong).count() as f32 / family.windows.len() as f32,
-            ));
+            let recordings = family.recordings.iter();
+            let wrong =
+                recordings.map(|it| it.iter().filter(is_wrong).count() as f32 / it.len() as f32);
+            errors.push((family, wrong.sum::<f32>() / family.recordings.len() as f32));
         }
     }
     errors.sort_by(|(_, first), (_, second)| second.total_cmp(first));

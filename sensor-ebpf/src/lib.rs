@@ -1,6 +1,7 @@
 //! The types and limits that the kernel programs and the sensor share.
 #![no_std]
 
+pub mod change;
 pub mod value;
 
 use core::sync::atomic::AtomicU64;
@@ -19,6 +20,12 @@ pub const BURST_SAMPLES: u64 = 200;
 pub const BURST_KERNEL_SAMPLES: u64 = 1000;
 /// Code bytes read at each sample's instruction pointer.
 pub const CODE_BYTES: usize = 64;
+/// Those other than the stack pointer.
+pub const GENERAL_REGISTERS: usize = 15;
+/// Lines of memory that are watched on top of the stack.
+pub const STACK_LINES: usize = 8;
+/// The stack's lines, and then one for each register.
+pub const PLACES: usize = STACK_LINES + GENERAL_REGISTERS;
 
 /// A number in a map that both sides read and write in place.
 #[derive(Default)]
@@ -111,6 +118,32 @@ pub struct Losses {
     pub candidates: Shared,
 }
 
+/// A line of a renderer's memory, as it was.
+#[repr(C)]
+pub struct Place {
+    /// Zero if there is none.
+    pub address: u64,
+    pub words: change::Line,
+}
+
+/// The memory that a sample found in use.
+#[repr(C)]
+pub struct Watch {
+    /// How many CPUs want it at this moment.
+    pub users: Shared,
+    pub is_aimed: u64,
+    pub heap: u64,
+    pub places: [Place; PLACES],
+}
+
+/// What a burst remembers between samples. The sensor may wipe it, but cannot read it.
+#[repr(C)]
+pub struct Memory {
+    pub seen: value::Seen,
+    /// Shared out among the threads, so that several can be sampled at once.
+    pub watches: [Watch; 4],
+}
+
 /// One look at a running renderer. It holds code and counts, and no value from a register or from memory.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -120,8 +153,10 @@ pub struct Sample {
     pub registers: [u8; value::KINDS],
     /// How many words on top of the stack held each [`value::Kind`].
     pub stack: [u8; value::KINDS],
-    /// How many of the words that the registers point at held each [`value::Kind`].
-    pub pointees: [u8; value::KINDS],
+    /// What has become of the memory that the previous sample found in use.
+    pub changes: [change::Change; PLACES],
+    /// Whether the registers hold what they would during a long copy.
+    pub suits_long_copy: u8,
     pub burst: u8,
     pub has_code: u8,
     /// Whether this is the burst's first sample in its 64-byte line of code.

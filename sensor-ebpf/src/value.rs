@@ -4,7 +4,7 @@
 //! random too, but they repeat or stay close together.
 
 pub const KINDS: usize = 8;
-pub const SEEN_BYTES: usize = 8192;
+const SEEN_BYTES: usize = 8192;
 
 /// What a word looks like. Every kind after `Repeated` is new to its burst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,11 +45,9 @@ impl Seen {
     #[inline(always)]
     pub fn classify(&mut self, word: u64) -> Kind {
         let (high, low) = ((word >> 32) as u32, word as u32);
-        let exponent = (high >> 20) & 0x7ff;
         // Only the top of a 32-bit word or an address is compared, so a moving index is not new.
-        let (kind, key) = if (1023 - 40..1023 + 56).contains(&exponent) {
-            let is_integer = (1023 + 24..1023 + 33).contains(&exponent) && low << 12 == 0;
-            if is_integer {
+        let (kind, key) = if is_double(word) {
+            if is_random_double(word) {
                 (Kind::RandomDouble, word >> 34)
             } else {
                 (Kind::Fraction, word)
@@ -78,6 +76,18 @@ impl Seen {
             Kind::Repeated
         }
     }
+}
+
+/// Whether `word` is a floating-point number of ordinary size.
+#[inline(always)]
+pub fn is_double(word: u64) -> bool {
+    (1023 - 40..1023 + 56).contains(&((word >> 52) & 0x7ff))
+}
+
+/// Whether `word` is a floating-point number that holds an integer of 25 to 33 bits.
+#[inline(always)]
+pub fn is_random_double(word: u64) -> bool {
+    (1023 + 24..1023 + 33).contains(&((word >> 52) & 0x7ff)) & (word << 44 == 0)
 }
 
 /// Whether `word` is in the part of user space where heaps and stacks are.

@@ -1,96 +1,28 @@
 //! A burst's samples, reduced to counts. It is all that is kept of the code that a renderer ran.
-//! Recordings store its arrays by position, so the order of [`Op`] is part of their format.
 
 use minerguard_ebpf::{
-    Sample,
+    STACK_LINES, Sample,
+    change::Change,
     value::{KINDS, Kind},
 };
 use serde::{Deserialize, Serialize};
 
-macro_rules! ops {
-    ($($(#[$doc:meta])* $op:ident $name:literal,)*) => {
-        /// What an instruction does, in terms that any processor has.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Op { $($(#[$doc])* $op,)* }
-
-        pub const OP_NAMES: [&str; OPS] = [$($name,)*];
-    };
-}
-
-pub const OPS: usize = 32;
-
-ops! {
-    Xor "xor",
-    Rotate "rotate",
-    Shift "shift",
-    /// And, or and not.
-    Logic "logic",
-    /// Addition and subtraction, also when done by address arithmetic.
-    Add "add",
-    Multiply "multiply",
-    /// A double-width product or a carry, as in big numbers.
-    LongArithmetic "long_arithmetic",
-    Divide "divide",
-    /// Counting, finding or testing single bits.
-    BitScan "bit_scan",
-    Load "load",
-    /// A load of one or two bytes.
-    NarrowLoad "narrow_load",
-    Store "store",
-    /// A copy from a register or a constant.
-    Move "move",
-    Compare "compare",
-    Branch "branch",
-    /// A conditional move or set.
-    Select "select",
-    Call "call",
-    /// A return or an unconditional jump.
-    Leave "leave",
-    /// Push and pop.
-    Stack "stack",
-    Float "float",
-    /// Between integers and floating point.
-    Convert "convert",
-    VectorFloat "vector_float",
-    VectorXor "vector_xor",
-    VectorShift "vector_shift",
-    VectorAdd "vector_add",
-    VectorMultiply "vector_multiply",
-    VectorShuffle "vector_shuffle",
-    VectorMove "vector_move",
-    VectorOther "vector_other",
-    /// A step of a cipher or hash that the processor has built in.
-    Crypto "crypto",
-    ByteSwap "byte_swap",
-    Other "other",
-}
-
-impl Op {
-    /// The operations from which hashes are built, and which little other code is full of.
-    pub const MIXING: [Self; 6] = [
-        Self::Xor,
-        Self::Rotate,
-        Self::Shift,
-        Self::VectorXor,
-        Self::VectorShift,
-        Self::Crypto,
-    ];
-}
+use crate::instruction::{Instruction, OPS, Op, REGISTERS, ROLES, Role};
 
 /// The kinds of word that a hash keeps producing.
 pub const RANDOM: [Kind; 3] = [Kind::RandomDouble, Kind::Random32, Kind::Random64];
 
-/// The lowest value in each histogram bucket.
-pub const MIXING_BUCKETS: [u32; 4] = [0, 1, 2, 4];
-pub const RANDOM_BUCKETS: [u32; 6] = [0, 1, 2, 3, 5, 8];
+/// The lowest value in each bucket of a [`Histogram`].
+pub const BUCKETS: [u32; 7] = [0, 1, 2, 3, 5, 8, 16];
 
-/// One decoded instruction.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Instruction {
-    pub op: Op,
-    pub uses_stack: bool,
-    pub uses_index: bool,
-    pub has_random_constant: bool,
+/// Samples, by how many of something each had.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Histogram(pub [u32; BUCKETS.len()]);
+
+impl Histogram {
+    fn add(&mut self, value: u32) {
+        self.0[BUCKETS.partition_point(|&lowest| lowest <= value) - 1] += 1;
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -98,25 +30,44 @@ pub struct Profile {
     /// Samples that fell in user code. All counts below but the next are about these.
     pub samples: u32,
     pub kernel_samples: u32,
+    /// Samples that fell in a copy of 16 KiB or more.
+    pub long_copies: u32,
     /// Distinct 64-byte lines and pages of code.
     pub code_lines: u32,
     pub code_pages: u32,
-    /// Every instruction from the sampled one to the next return or jump, within 64 bytes.
-    pub ops: [u32; OPS],
-    /// The sampled instructions alone.
-    pub sampled_ops: [u32; OPS],
-    pub stack_operands: u32,
-    pub indexed_operands: u32,
-    pub random_constants: u32,
-    /// Words of each kind, in the general registers, on top of the stack, and where the
-    /// registers point.
+    pub code: Code,
+    /// Words of each kind, in the general registers and on top of the stack.
     pub registers: [u32; KINDS],
     pub stack: [u32; KINDS],
-    pub pointees: [u32; KINDS],
-    /// Samples by their number of mixing instructions, then of new random words in registers.
-    pub mixing_by_random: [[u32; RANDOM_BUCKETS.len()]; MIXING_BUCKETS.len()],
-    /// Samples by their number of new random words on the stack.
-    pub random_on_stack: [u32; RANDOM_BUCKETS.len()],
+    /// New random words in registers.
+    pub random_registers: Histogram,
+    pub stack_changes: Changes,
+    /// In the lines of memory that the registers lead to.
+    pub heap_changes: Changes,
+}
+
+/// The instructions from each sampled one to the next return or jump, within 64 bytes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Code {
+    pub ops: [u32; OPS],
+    /// How often an instruction of one role passed its result to one of another.
+    pub flows: [[u32; ROLES]; ROLES],
+    /// Samples that had an instruction of each role, and those that had an xor too.
+    pub roles: [u32; ROLES],
+    pub roles_with_xor: [u32; ROLES],
+    pub xors: Histogram,
+    /// The most xors and rotates that one value went through.
+    pub depth: Histogram,
+}
+
+/// What became of words in memory from one sample to the next.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Changes {
+    pub scrambled: u32,
+    pub plain: u32,
+    /// Scrambled words and bytes in the place that had the most. The stack is one place.
+    pub widest: Histogram,
+    pub widest_bytes: Histogram,
 }
 
 impl Profile {
@@ -125,31 +76,81 @@ impl Profile {
         self.samples += 1;
         self.code_lines += u32::from(sample.new_line);
         self.code_pages += u32::from(sample.new_page);
-        let mut mixing = 0;
-        for (position, instruction) in instructions.enumerate() {
-            self.ops[instruction.op as usize] += 1;
-            self.sampled_ops[instruction.op as usize] += u32::from(position == 0);
-            self.stack_operands += u32::from(instruction.uses_stack);
-            self.indexed_operands += u32::from(instruction.uses_index);
-            self.random_constants += u32::from(instruction.has_random_constant);
-            mixing += u32::from(Op::MIXING.contains(&instruction.op));
-        }
+        let mut is_copying = false;
+        self.code
+            .add(instructions.inspect(|instruction| is_copying |= instruction.copies_in_bulk));
+        self.long_copies += u32::from(is_copying && sample.suits_long_copy != 0);
+
         for kind in 0..KINDS {
             self.registers[kind] += u32::from(sample.registers[kind]);
-            self.pointees[kind] += u32::from(sample.pointees[kind]);
             self.stack[kind] += u32::from(sample.stack[kind]);
         }
-        let random = |words: &[u8; KINDS]| {
-            bucket(
-                &RANDOM_BUCKETS,
-                RANDOM.iter().map(|&k| u32::from(words[k as usize])).sum(),
-            )
-        };
-        self.mixing_by_random[bucket(&MIXING_BUCKETS, mixing)][random(&sample.registers)] += 1;
-        self.random_on_stack[random(&sample.stack)] += 1;
+        let random = RANDOM.map(|kind| u32::from(sample.registers[kind as usize]));
+        self.random_registers.add(random.iter().sum());
+
+        let (stack, heap) = sample.changes.split_at(STACK_LINES);
+        self.stack_changes.add(stack, |words, more| words + more);
+        self.heap_changes.add(heap, u32::max);
     }
 }
 
-fn bucket(lowest: &[u32], value: u32) -> usize {
-    lowest.partition_point(|&low| low <= value) - 1
+impl Code {
+    fn add(&mut self, instructions: impl Iterator<Item = Instruction>) {
+        // What made each register's value, and how many xors and rotates it has been through.
+        let mut values = [(None::<Role>, 0); REGISTERS];
+        let (mut counts, mut deepest) = ([0; ROLES], 0);
+        for instruction in instructions {
+            self.ops[instruction.op as usize] += 1;
+            let role = instruction.op.role();
+            let (mut source, mut depth) = (instruction.address.map(|_| Role::Load), 0);
+            for (maker, so_far) in instruction.reads.map(|register| values[register]) {
+                self.flow(maker, role);
+                (source, depth) = (source.or(maker), depth.max(so_far));
+            }
+            for register in instruction.address.unwrap_or_default() {
+                self.flow(values[register].0, Some(Role::Load));
+            }
+            let value = match role {
+                Some(Role::Xor | Role::Rotate) => (role, depth + 1),
+                Some(Role::Shift | Role::Logic | Role::Add | Role::Multiply) => (role, depth),
+                None if matches!(instruction.op, Op::Move | Op::VectorMove) => (source, depth),
+                _ => (role, 0),
+            };
+            for register in instruction.writes {
+                values[register] = value;
+                deepest = deepest.max(value.1);
+            }
+            if let Some(role) = role {
+                counts[role as usize] += 1;
+            }
+        }
+        let xors = counts[Role::Xor as usize];
+        for (role, count) in counts.into_iter().enumerate() {
+            self.roles[role] += u32::from(count > 0);
+            self.roles_with_xor[role] += u32::from(count > 0 && xors > 0);
+        }
+        self.xors.add(xors);
+        self.depth.add(deepest);
+    }
+
+    fn flow(&mut self, maker: Option<Role>, user: Option<Role>) {
+        if let (Some(maker), Some(user)) = (maker, user) {
+            self.flows[maker as usize][user as usize] += 1;
+        }
+    }
+}
+
+impl Changes {
+    /// `join` gives the width of two lines together.
+    fn add(&mut self, lines: &[Change], join: fn(u32, u32) -> u32) {
+        let (mut widest, mut widest_bytes) = (0, 0);
+        for line in lines {
+            self.scrambled += u32::from(line.scrambled);
+            self.plain += u32::from(line.plain);
+            widest = join(widest, line.scrambled.into());
+            widest_bytes = join(widest_bytes, line.bytes.into());
+        }
+        self.widest.add(widest);
+        self.widest_bytes.add(widest_bytes);
+    }
 }

@@ -1,6 +1,7 @@
 //! Development tasks, and the rig that they share with the end-to-end tests.
 
 pub mod install;
+pub mod parallel;
 pub mod paths;
 pub mod rig;
 pub mod tasks;

@@ -19,8 +19,8 @@ enum Task {
     Record(tasks::record::Args),
     /// Train the built-in model on the lab's recordings
     Train(tasks::train::Args),
-    /// Replay the final-test recordings through the detector
-    Eval,
+    /// Replay the lab's recordings through the detector, and update the model card
+    Eval(tasks::eval::Args),
     /// Measure the time to `suspect`, and the cost beside process-exporter
     Bench(tasks::bench::Args),
     /// Has the kernel time BPF programs until standard input closes
@@ -35,7 +35,7 @@ fn main() -> Result<()> {
         Task::Ebpf => tasks::ebpf::write(),
         Task::Record(args) => tasks::record::main(&args),
         Task::Train(args) => tasks::train::main(&args),
-        Task::Eval => tasks::eval::main(),
+        Task::Eval(args) => tasks::eval::main(&args),
         Task::Bench(args) => tasks::bench::main(&args),
         Task::TimeBpf => tasks::bench::time_bpf(),
     }

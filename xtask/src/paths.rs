@@ -22,6 +22,10 @@ pub fn built(program: &str) -> PathBuf {
     target().join("release").join(program)
 }
 
+pub fn built_in_model() -> PathBuf {
+    workspace().join("models/sensor.onnx")
+}
+
 /// Holds the tools that are unpacked instead of installed.
 pub fn cache() -> Result<PathBuf> {
     let home = || env::home_dir().map(|home| home.join(".cache"));

@@ -10,6 +10,7 @@ mod lifecycle;
 mod maps;
 mod sampler;
 mod scheduler;
+mod watch;
 mod x86_64;
 
 // The kernel offers its memory-reading helpers only to GPL-compatible programs.

@@ -1,27 +1,28 @@
-//! Takes one sample of an armed renderer: the code that it is running, and counts of what its
-//! registers hold and point at, and of what is on top of its stack.
+//! Takes one sample of an armed renderer: the code that it is running, counts of what its registers
+//! and stack hold, and counts of how its memory changes.
 
 use aya_ebpf::{
     bindings::{BPF_F_WRONLY, BPF_RB_AVAIL_DATA, BPF_RB_FORCE_WAKEUP, BPF_RB_NO_WAKEUP},
-    helpers::generated::bpf_probe_read_user,
+    helpers::{bpf_get_current_pid_tgid, generated::bpf_probe_read_user},
     macros::{map, perf_event},
     maps::{Array, RingBuf},
     programs::PerfEventContext,
 };
 use bytemuck::{Pod, Zeroable};
 use minerguard_ebpf::{
-    MAX_BURSTS, Sample,
-    value::{KINDS, Seen, is_address},
+    MAX_BURSTS, Memory, Sample, Slot, Watch,
+    value::{KINDS, Seen},
 };
 
 use crate::{
     maps::{LOSSES, add, current_process, watched},
-    x86_64::{GENERAL_REGISTERS, copy_general_registers, user_pointers},
+    watch,
+    x86_64::{general_registers, suit_long_copy, user_pointers},
 };
 
 const RING_BYTES: u32 = 256 << 10;
-const STACK_WORDS: usize = 32;
-const POINTEE_WORDS: usize = 4;
+/// Lines of the stack whose words are sorted into kinds.
+const SORTED_LINES: usize = 4;
 
 /// Keep code addresses apart from data, and lines from pages, in a burst's filter.
 const LINE: u64 = 1 << 62;
@@ -30,9 +31,8 @@ const PAGE: u64 = 1 << 61;
 #[map]
 static SAMPLES: RingBuf = RingBuf::with_byte_size(RING_BYTES, 0);
 
-/// Derived from register values, so the sensor may clear it but cannot read it.
 #[map]
-static SEEN: Array<Seen> = Array::with_max_entries(MAX_BURSTS, BPF_F_WRONLY);
+static MEMORIES: Array<Memory> = Array::with_max_entries(MAX_BURSTS, BPF_F_WRONLY);
 
 /// Always returns zero, which keeps perf from recording a sample of its own.
 #[perf_event]
@@ -52,8 +52,32 @@ fn take(ctx: &PerfEventContext) -> Option<()> {
         add(&slot.kernel_samples, 1);
         return None;
     };
-    // SAFETY: the value is plain bytes. Two CPUs may race on one, which loses a bit at worst.
-    let seen = unsafe { &mut *SEEN.get_ptr_mut(burst as u32)? };
+    // SAFETY: the value is plain bytes. Two CPUs may race on the filter, which loses a bit at
+    // worst, and only one at a time goes on to use a watch.
+    let Memory { seen, watches } = unsafe { &mut *MEMORIES.get_ptr_mut(burst as u32)? };
+    let watch = &mut watches[bpf_get_current_pid_tgid() as usize % watches.len()];
+    add(&watch.users, 1);
+    if watch.users.get() == 1 {
+        if watch.is_aimed == 0 {
+            watch.is_aimed = 1;
+            watch::aim(watch, stack, &general_registers(ctx));
+        } else {
+            report(ctx, (code, stack), slot, seen, watch);
+        }
+    }
+    add(&watch.users, 1_u64.wrapping_neg());
+    Some(())
+}
+
+#[inline(always)]
+fn report(
+    ctx: &PerfEventContext,
+    (code, stack): (u64, u64),
+    slot: &Slot,
+    seen: &mut Seen,
+    watch: &mut Watch,
+) -> Option<()> {
+    let burst = slot.burst.get().checked_sub(1)?;
     let Some(mut entry) = SAMPLES.reserve::<Sample>(0) else {
         add(&LOSSES.get(0)?.samples, 1);
         return None;
@@ -64,14 +88,13 @@ fn take(ctx: &PerfEventContext) -> Option<()> {
     sample.new_line = seen.insert(LINE | code >> 6).into();
     sample.new_page = seen.insert(PAGE | code >> 12).into();
 
-    let mut words = [0; STACK_WORDS];
-    copy_general_registers(ctx, &mut words);
-    count(&words[..GENERAL_REGISTERS], seen, &mut sample.registers);
-    for &word in &words[..GENERAL_REGISTERS] {
-        count_pointees(word, seen, &mut sample.pointees);
-    }
-    if read_user(stack, &mut words) {
-        count(&words, seen, &mut sample.stack);
+    let registers = general_registers(ctx);
+    sample.suits_long_copy = suit_long_copy(&registers).into();
+    watch::compare(watch, sample);
+    watch::aim(watch, stack, &registers);
+    count(&registers, seen, &mut sample.registers);
+    for place in &watch.places[..SORTED_LINES] {
+        count(&place.words, seen, &mut sample.stack);
     }
 
     add(&slot.user_samples, 1);
@@ -95,22 +118,13 @@ fn count(words: &[u64], seen: &mut Seen, counts: &mut [u8; KINDS]) {
     }
 }
 
-#[inline(always)]
-fn count_pointees(word: u64, seen: &mut Seen, counts: &mut [u8; KINDS]) {
-    let mut pointees = [0; POINTEE_WORDS];
-    // JavaScript engines tag a pointer in its lowest bits.
-    if is_address(word) && read_user(word & !3, &mut pointees) {
-        count(&pointees, seen, counts);
-    }
-}
-
 #[inline(never)]
 fn count_one(word: u64, seen: &mut Seen, counts: &mut [u8; KINDS]) {
     counts[seen.classify(word) as usize] += 1;
 }
 
 #[inline(always)]
-fn read_user<T: Pod>(address: u64, into: &mut T) -> bool {
+pub fn read_user<T: Pod>(address: u64, into: &mut T) -> bool {
     let size = size_of::<T>() as u32;
     // SAFETY: `into` has room for `size` bytes of any value, and a bad address gives an error.
     unsafe { bpf_probe_read_user(core::ptr::from_mut(into).cast(), size, address as _) == 0 }

@@ -1,10 +1,14 @@
 //! Where an x86-64 processor's registers are in a sample.
 
 use aya_ebpf::programs::PerfEventContext;
+use minerguard_ebpf::{GENERAL_REGISTERS, value::is_address};
 
-pub const GENERAL_REGISTERS: usize = 15;
+pub type Registers = [u64; GENERAL_REGISTERS];
 
 /// Word offsets in `struct pt_regs`, which starts with the general registers.
+const RDX: usize = 12;
+const RSI: usize = 13;
+const RDI: usize = 14;
 const INSTRUCTION_POINTER: usize = 16;
 const STACK_POINTER: usize = 19;
 
@@ -22,10 +26,18 @@ pub fn user_pointers(ctx: &PerfEventContext) -> Option<(u64, u64)> {
 }
 
 #[inline(always)]
-pub fn copy_general_registers(ctx: &PerfEventContext, words: &mut [u64]) {
+pub fn general_registers(ctx: &PerfEventContext) -> Registers {
     // The verifier accepts only constant offsets into the context.
     macro_rules! copy {
-        ($($index:literal)*) => { $(words[$index] = register::<$index>(ctx);)* };
+        ($($index:literal)*) => { [$(register::<$index>(ctx),)*] };
     }
-    copy!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14);
+    copy!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14)
+}
+
+/// Whether the registers hold the arguments of a `memcpy` of 16 KiB or more.
+#[inline(always)]
+pub fn suit_long_copy(registers: &Registers) -> bool {
+    is_address(registers[RDI])
+        & is_address(registers[RSI])
+        & (16 << 10..1 << 30).contains(&registers[RDX])
 }

@@ -10,7 +10,7 @@ use aya::{
     maps::{Array, MapData},
     programs::ProgramFd,
 };
-use minerguard_ebpf::{MAX_BURSTS, Sample, Slot, value::SEEN_BYTES};
+use minerguard_ebpf::{MAX_BURSTS, Memory, Sample, Slot};
 use perf_event::{Builder, events::Software};
 
 use super::{
@@ -34,6 +34,8 @@ const PERIOD: Duration = Duration::from_nanos(1_003_009);
 /// Long enough for a renderer at 2% of a core to fill a burst.
 const TIMEOUT: Duration = Duration::from_secs(10);
 
+const MEMORY_BYTES: usize = size_of::<Memory>();
+
 struct Armed {
     pid: Pid,
     started: Instant,
@@ -45,7 +47,7 @@ struct Armed {
 
 pub struct Sampler {
     program: ProgramFd,
-    seen: Array<MapData, [u8; SEEN_BYTES]>,
+    memories: Array<MapData, [u8; MEMORY_BYTES]>,
     pub samples: Ring,
     /// By the burst's index in the kernel.
     armed: Vec<Option<Box<Armed>>>,
@@ -56,7 +58,7 @@ impl Sampler {
     pub fn new(probes: &mut Probes, with_hardware: bool) -> Result<Self, Fault> {
         Ok(Self {
             program: probes.program("sample")?,
-            seen: probes.take("SEEN")?,
+            memories: probes.take("MEMORIES")?,
             samples: Ring::take(probes, "SAMPLES")?,
             armed: (0..MAX_BURSTS).map(|_| None).collect(),
             with_hardware,
@@ -101,9 +103,6 @@ impl Sampler {
             threads => threads.map_err(failed)?,
         };
         let timers = self.timers(&threads).map_err(failed)?;
-        self.seen
-            .set(index as u32, [0; SEEN_BYTES], 0)
-            .map_err(|error| Fault::bpf("clear a burst's filter", error))?;
         self.armed[index] = Some(Box::new(Armed {
             pid,
             counting: Counting::start(&threads, self.with_hardware),
@@ -146,6 +145,8 @@ impl Sampler {
         // Closing the timers waits for a sample in progress, so none is left for the next burst.
         self.armed.get_mut(index as usize)?.as_mut()?.timers.close();
         self.drain();
+        // An update of an array fails only for an index outside it.
+        let _ = self.memories.set(index as u32, [0; MEMORY_BYTES], 0);
         let mut armed = self.armed[index as usize].take()?;
         armed.profile.kernel_samples = slot.kernel_samples.get() as u32;
         Some(Burst {

@@ -59,7 +59,7 @@ impl Collector {
             let sampled = self
                 .sampler
                 .disarm(pid, slot)
-                .is_some_and(|burst| has_code(burst.profile.ops));
+                .is_some_and(|burst| has_code(burst.profile.code.ops));
             faults = [
                 totals(slot)
                     .run

@@ -2,10 +2,13 @@
 
 use std::sync::LazyLock;
 
-use iced_x86::{Decoder, DecoderOptions, Mnemonic, OpKind, Register};
+use iced_x86::{
+    Decoder, DecoderOptions, InstructionInfoFactory, InstructionInfoOptions, Mnemonic, OpAccess,
+    OpKind, Register,
+};
 use minerguard_ebpf::value::looks_random;
 
-use crate::profile::{Instruction, Op};
+use crate::instruction::{Instruction, Op, Registers};
 
 static OP_OF_MNEMONIC: LazyLock<Vec<Op>> = LazyLock::new(|| {
     Mnemonic::values()
@@ -16,6 +19,9 @@ static OP_OF_MNEMONIC: LazyLock<Vec<Op>> = LazyLock::new(|| {
 /// The instructions in `code`, up to the first return or unconditional jump. What follows one
 /// may be data.
 pub fn decode(code: &[u8]) -> impl Iterator<Item = Instruction> {
+    const OPERANDS_ONLY: u32 =
+        InstructionInfoOptions::NO_MEMORY_USAGE | InstructionInfoOptions::NO_REGISTER_USAGE;
+    let (mut accesses, mut idioms) = (InstructionInfoFactory::new(), Idioms::default());
     let mut left = false;
     Decoder::new(64, code, DecoderOptions::NONE)
         .into_iter()
@@ -23,39 +29,107 @@ pub fn decode(code: &[u8]) -> impl Iterator<Item = Instruction> {
             if left || decoded.is_invalid() {
                 return None;
             }
-            let op = op(&decoded);
+            let info = accesses.info_options(&decoded, OPERANDS_ONLY);
+            let (mut reads, mut writes, mut address) = (0, 0, None);
+            for operand in 0..decoded.op_count() {
+                match (decoded.op_kind(operand), info.op_access(operand)) {
+                    (OpKind::Register, access) => {
+                        let register = bit(decoded.op_register(operand));
+                        match access {
+                            OpAccess::Write | OpAccess::CondWrite => writes |= register,
+                            OpAccess::ReadWrite | OpAccess::ReadCondWrite => {
+                                (reads, writes) = (reads | register, writes | register);
+                            }
+                            OpAccess::Read | OpAccess::CondRead => reads |= register,
+                            _ => {}
+                        }
+                    }
+                    (OpKind::Memory, access) => {
+                        let parts = bit(decoded.memory_base()) | bit(decoded.memory_index());
+                        match access {
+                            OpAccess::NoMemAccess => reads |= parts,
+                            _ => address = Some(Registers(parts)),
+                        }
+                    }
+                    _ => {}
+                }
+            }
+            let op = idioms.see_through(&decoded, reads, writes);
             left = op == Op::Leave;
-            let in_memory =
-                has_operand(&decoded, OpKind::Memory) && decoded.mnemonic() != Mnemonic::Lea;
             Some(Instruction {
                 op,
-                uses_stack: in_memory
-                    && matches!(decoded.memory_base(), Register::RSP | Register::RBP),
-                uses_index: in_memory && decoded.memory_index() != Register::None,
-                has_random_constant: has_random_constant(&decoded),
+                reads: Registers(reads),
+                writes: Registers(writes),
+                address,
+                copies_in_bulk: copies_in_bulk(&decoded, op),
             })
         })
 }
 
-fn has_operand(decoded: &iced_x86::Instruction, kind: OpKind) -> bool {
-    (0..decoded.op_count()).any(|operand| decoded.op_kind(operand) == kind)
+/// The register's place in a set: the general ones first, and then the vector ones.
+fn bit(register: Register) -> u64 {
+    match register {
+        _ if register.is_gpr() => 1 << register.full_register().number(),
+        _ if register.is_vector_register() => 1 << (32 + register.number()),
+        _ => 0,
+    }
 }
 
-fn has_random_constant(decoded: &iced_x86::Instruction) -> bool {
-    if decoded.mnemonic() == Mnemonic::Lea {
-        // Compilers add a round constant and two registers in one `lea`.
-        return decoded.memory_base() != Register::RIP
-            && looks_random(decoded.memory_displacement32());
+/// Tells what instructions are for, where that is not what they are called. Script engines tag
+/// their values with xors and shifts, and vectors have no rotate. Each field is a set of registers.
+#[derive(Default)]
+struct Idioms {
+    tags: u64,
+    shifted_left: u64,
+    shifted_right: u64,
+}
+
+impl Idioms {
+    /// Firefox keeps a value's type above this bit.
+    const TAG_SHIFT: u64 = 47;
+
+    fn see_through(&mut self, decoded: &iced_x86::Instruction, reads: u64, writes: u64) -> Op {
+        use Mnemonic::{Pslld, Psllq, Sar, Shl, Shlx, Vpslld, Vpsllq};
+        let mnemonic = decoded.mnemonic();
+        let last = decoded.op_count().saturating_sub(1);
+        let constant = decoded.try_immediate(last).ok();
+        let joins_halves = reads & self.shifted_left != 0 && reads & self.shifted_right != 0;
+        let op = match (op(decoded), constant) {
+            (Op::Shift, Some(Self::TAG_SHIFT)) => Op::Other,
+            // Chromium doubles its small integers.
+            (Op::Shift, Some(1)) if mnemonic == Sar => Op::Other,
+            (Op::Shift, Some(1..=3)) if mnemonic == Shl => Op::Add,
+            (Op::Xor, Some(mask)) if !looks_random(mask as u32) => Op::Logic,
+            (Op::Xor, None) if reads & self.tags != 0 => Op::Other,
+            (Op::Logic | Op::Xor | Op::VectorOther | Op::VectorXor, _) if joins_halves => {
+                Op::Rotate
+            }
+            (op, _) => op,
+        };
+        let is_tag = constant.is_some_and(|value| match op {
+            Op::Move => value >> 51 == 0x1fff || value == 1,
+            _ => mnemonic == Shl && value == Self::TAG_SHIFT,
+        });
+        let is_shift = matches!(op, Op::Shift | Op::VectorShift);
+        let is_left = matches!(mnemonic, Shl | Shlx | Pslld | Psllq | Vpslld | Vpsllq);
+        let mark = |set: &mut u64, is_in| *set = *set & !writes | if is_in { writes } else { 0 };
+        mark(&mut self.tags, is_tag);
+        mark(&mut self.shifted_left, is_shift && is_left);
+        mark(&mut self.shifted_right, is_shift && !is_left);
+        op
     }
-    let last = decoded.op_count().saturating_sub(1);
-    // A 64-bit constant whose top is clear is an address.
-    decoded.try_immediate(last).is_ok_and(|value| {
-        looks_random(if decoded.op_kind(last) == OpKind::Immediate64 {
-            value >> 32
-        } else {
-            value
-        } as u32)
-    })
+}
+
+/// A repeated string move, or a move that is wider than any in WebAssembly.
+fn copies_in_bulk(decoded: &iced_x86::Instruction, op: Op) -> bool {
+    match decoded.mnemonic() {
+        Mnemonic::Movsb | Mnemonic::Movsq => decoded.has_rep_prefix(),
+        _ => op == Op::VectorMove && decoded.memory_size().size() >= 32,
+    }
+}
+
+fn has_operand(decoded: &iced_x86::Instruction, kind: OpKind) -> bool {
+    (0..decoded.op_count()).any(|operand| decoded.op_kind(operand) == kind)
 }
 
 fn op(decoded: &iced_x86::Instruction) -> Op {
@@ -142,6 +216,7 @@ fn op_of_family(name: &str) -> Op {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{instruction::Role, profile::Profile};
 
     #[test]
     fn instructions_are_sorted_by_what_they_do() {
@@ -175,13 +250,45 @@ mod tests {
         assert_eq!(decode(&[0x31, 0xd8, 0x81]).count(), 1);
     }
 
+    fn ops(code: &[&[u8]]) -> Vec<Op> {
+        decode(&code.concat()).map(|it| it.op).collect()
+    }
+
     #[test]
-    fn a_round_constant_is_noticed_and_an_address_is_not() {
-        let random = |code: &[u8]| decode(code).next().unwrap().has_random_constant;
-        assert!(random(&[0x05, 0x98, 0x2f, 0x8a, 0x42])); // add eax, 0x428a2f98
-        assert!(!random(&[0x05, 0x10, 0, 0, 0]));
-        assert!(!random(&[
-            0x48, 0xb8, 0x98, 0x2f, 0x8a, 0x42, 0x3a, 0x7f, 0, 0
-        ]));
+    fn unboxing_a_value_is_no_mixing() {
+        let tag: &[u8] = &[0x49, 0xbb, 0, 0, 0, 0, 0, 0, 0xfe, 0xff]; // mov r11, tag
+        let (xor, shift) = (&[0x4c, 0x31, 0xd8], &[0x48, 0xc1, 0xe8, 47]); // xor rax, r11; shr
+        assert_eq!(ops(&[tag, xor, shift]), [Op::Move, Op::Other, Op::Other]);
+        assert_eq!(ops(&[xor]), [Op::Xor]);
+    }
+
+    #[test]
+    fn two_shifts_that_are_joined_are_a_rotate() {
+        let (left, right) = (&[0xc1, 0xe0, 7], &[0xc1, 0xeb, 25]); // shl eax, 7; shr ebx, 25
+        let or = &[0x09, 0xd8]; // or eax, ebx
+        assert_eq!(ops(&[left, right, or])[2], Op::Rotate);
+        assert_eq!(ops(&[left, or])[1], Op::Logic);
+    }
+
+    #[test]
+    fn results_are_followed_through_copies() {
+        // xor eax, ebx; mov ecx, eax; ror ecx, 7; mov edx, [rsi + rcx]
+        let code = [0x31, 0xd8, 0x89, 0xc1, 0xc1, 0xc9, 7, 0x8b, 0x14, 0x0e];
+        let mut profile = Profile::default();
+        profile.add(&bytemuck::Zeroable::zeroed(), decode(&code));
+        let flows = profile.code.flows;
+        assert_eq!(flows[Role::Xor as usize][Role::Rotate as usize], 1);
+        assert_eq!(flows[Role::Rotate as usize][Role::Load as usize], 1);
+        assert_eq!(flows.as_flattened().iter().sum::<u32>(), 2);
+        assert_eq!(profile.code.depth.0, [0, 0, 1, 0, 0, 0, 0]);
+    }
+
+    #[test]
+    fn only_the_c_librarys_moves_copy_in_bulk() {
+        let copies = |code: &[u8]| decode(code).next().unwrap().copies_in_bulk;
+        assert!(copies(&[0xf3, 0xa4])); // rep movsb
+        assert!(copies(&[0xc5, 0xfe, 0x6f, 0x06])); // vmovdqu ymm0, [rsi]
+        assert!(!copies(&[0xc5, 0xfa, 0x6f, 0x06])); // vmovdqu xmm0, [rsi]
+        assert!(!copies(&[0xf3, 0xaa])); // rep stosb
     }
 }

@@ -1,16 +1,17 @@
 //! `minerguard export`: the feature table of recordings, one window a row.
 
-use std::{collections::HashMap, io, path::PathBuf};
+use std::{io, path::PathBuf};
 
 use anyhow::Result;
+use minerguard_models::Model;
 
 use super::each_snapshot;
 use crate::{
-    detect::features::{Features, NAMES},
+    detect::{Detector, features::NAMES},
     recording::Reader,
 };
 
-const LEADING: [&str; 7] = [
+const LEADING: [&str; 8] = [
     "label",
     "family",
     "recording",
@@ -18,6 +19,7 @@ const LEADING: [&str; 7] = [
     "browser",
     "pid",
     "seconds",
+    "score",
 ];
 
 #[derive(clap::Args)]
@@ -31,9 +33,16 @@ pub struct Args {
     /// The algorithm or program; training keeps a family's rows together [default: the file's name]
     #[arg(long)]
     family: Option<String>,
+    /// Fill the `score` column with this model [default: the built-in one]
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
 }
 
 pub fn main(args: Args) -> Result<()> {
+    let model = match &args.model {
+        Some(path) => Model::open(path, &NAMES)?,
+        None => Model::embedded(&NAMES)?,
+    };
     let mut table = csv::WriterBuilder::new()
         .has_headers(false)
         .from_writer(io::stdout().lock());
@@ -51,29 +60,14 @@ pub fn main(args: Args) -> Result<()> {
             &reader.header.architecture,
         ]
         .map(inert);
-        let mut browsers = HashMap::new();
+        let mut detector = Detector::new(reader.header.policy);
         each_snapshot(&mut reader, |snapshot| {
-            for burst in &snapshot.bursts {
-                if let Some(features) = Features::of(burst) {
-                    let seconds = snapshot.at.as_millis() as f64 / 1000.0;
-                    table.serialize((
-                        &source,
-                        browsers.get(&burst.pid),
-                        burst.pid,
-                        seconds,
-                        features.0,
-                    ))?;
-                }
+            let seconds = snapshot.at.as_millis() as f64 / 1000.0;
+            let decision = detector.step(&snapshot, |features| model.score(&features.0));
+            for window in decision.windows {
+                let place = (inert(&window.browser), window.pid, seconds);
+                table.serialize((&source, place, window.score, window.features.0))?;
             }
-            for pid in &snapshot.ended {
-                browsers.remove(pid);
-            }
-            browsers.extend(
-                snapshot
-                    .found
-                    .iter()
-                    .map(|renderer| (renderer.pid, inert(&renderer.browser))),
-            );
             Ok(())
         })?;
     }

@@ -114,11 +114,11 @@ fn stop_signal() -> Result<impl Future<Output = ()>> {
 /// Visits every whole snapshot. A recording that was cut short is worth a warning, not a failure.
 fn each_snapshot(
     reader: &mut recording::Reader,
-    mut visit: impl FnMut(&Snapshot) -> Result<()>,
+    mut visit: impl FnMut(Snapshot) -> Result<()>,
 ) -> Result<()> {
     loop {
         match reader.read() {
-            Ok(Some(snapshot)) => visit(&snapshot)?,
+            Ok(Some(snapshot)) => visit(snapshot)?,
             Ok(None) => return Ok(()),
             Err(error) if error.is_truncation() => {
                 tracing::warn!("{error}");

@@ -5,10 +5,15 @@ use std::{
     path::PathBuf,
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::{each_snapshot, flags};
-use crate::{config::Config, detect::Detector, recording::Reader, report::events};
+use crate::{
+    config::Config,
+    detect::{Detector, Rationing},
+    recording::Reader,
+    report::events,
+};
 
 /// The recording's own settings apply, unless a flag or a config that you name gives others.
 #[derive(clap::Args)]
@@ -18,6 +23,10 @@ pub struct Args {
     /// A TOML config whose settings replace the recording's
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Use only those bursts of a continuous recording that `run` would have taken, at times that
+    /// follow from this number
+    #[arg(long, value_name = "SEED")]
+    rationed: Option<u64>,
     #[command(flatten)]
     detection: flags::Detection,
 }
@@ -30,6 +39,12 @@ pub fn main(args: Args) -> Result<()> {
         .transpose()?;
     let config = args.detection.over(named.unwrap_or_default());
     let mut reader = Reader::open(&args.recording)?;
+    ensure!(
+        args.rationed.is_none() || reader.header.continuous,
+        "{:?} is rationed already; --rationed is for recordings made with --continuous",
+        args.recording
+    );
+    let mut rationing = args.rationed.map(Rationing::new);
     let model = config.load_model()?;
     let (version, recorded) = (&model.metadata().version, &reader.header.model_version);
     if version != recorded {
@@ -40,8 +55,14 @@ pub fn main(args: Args) -> Result<()> {
     let mut detector = Detector::new(config.policy(reader.header.policy));
     let mut out = io::BufWriter::new(io::stdout().lock());
     let mut unscored = 0;
-    each_snapshot(&mut reader, |snapshot| {
-        let decision = detector.step(snapshot, |features| model.score(&features.0));
+    each_snapshot(&mut reader, |mut snapshot| {
+        if let Some(rationing) = &mut rationing {
+            rationing.thin(&mut snapshot);
+        }
+        let decision = detector.step(&snapshot, |features| model.score(&features.0));
+        if let Some(rationing) = &mut rationing {
+            rationing.plan(&snapshot, &detector);
+        }
         unscored += decision
             .windows
             .iter()
@@ -49,7 +70,7 @@ pub fn main(args: Args) -> Result<()> {
             .count();
         Ok(events::write(
             &mut out,
-            snapshot,
+            &snapshot,
             &decision.events,
             version,
         )?)

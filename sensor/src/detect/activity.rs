@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::history::History;
 use crate::snapshot::{Renderer, Totals};
 
 /// The share of a core from which a renderer is busy.
@@ -20,6 +21,7 @@ pub struct Activity {
     pub load: f32,
     /// Wake-ups a second, on average.
     pub wakeup_rate: f32,
+    pub history: History,
     busy_for: Duration,
 }
 
@@ -47,6 +49,7 @@ impl Activity {
         let seconds = elapsed.as_secs_f32().max(f32::EPSILON);
         let weight = -(-seconds / SMOOTHING.as_secs_f32()).exp_m1();
         let load = gained.run.as_secs_f32() / seconds;
+        self.history.advance(elapsed, load);
         self.load += weight * (load - self.load);
         self.wakeup_rate += weight * (gained.wakeups as f32 / seconds - self.wakeup_rate);
         self.busy_for = if load.min(self.load) >= BUSY_LOAD {

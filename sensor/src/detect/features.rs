@@ -5,8 +5,10 @@ use std::{fmt, sync::LazyLock};
 
 use minerguard_ebpf::value::KINDS;
 
+use super::history::{History, READINGS};
 use crate::{
-    profile::{MIXING_BUCKETS, OP_NAMES, Op, Profile, RANDOM, RANDOM_BUCKETS},
+    instruction::{OP_NAMES, Op, ROLE_NAMES, Role},
+    profile::{BUCKETS, Histogram, Profile, RANDOM},
     snapshot::Burst,
 };
 
@@ -24,11 +26,11 @@ const KIND_NAMES: [&str; KINDS] = [
     "random64",
 ];
 
-/// The columns of the feature table. Each starts with its source: `code`, `data`, `sched`, `os`,
-/// or `pmu`.
+/// The columns of the feature table. Each starts with its source: `code`, `flow`, `data`,
+/// `churn`, `sched`, `os`, `pmu` or `history`.
 pub static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
     let mut names = Vec::new();
-    each(&Burst::default(), &mut |name, _| {
+    each(&Burst::default(), &History::default(), &mut |name, _| {
         names.push(name.to_string())
     });
     names
@@ -40,10 +42,10 @@ pub struct Features(pub Vec<Option<f32>>);
 
 impl Features {
     /// `None` if the burst is too short to be a window.
-    pub fn of(burst: &Burst) -> Option<Self> {
+    pub fn of(burst: &Burst, history: &History) -> Option<Self> {
         (burst.profile.samples >= MIN_SAMPLES).then(|| {
             let mut values = Vec::with_capacity(NAMES.len());
-            each(burst, &mut |_, value| values.push(value));
+            each(burst, history, &mut |_, value| values.push(value));
             Self(values)
         })
     }
@@ -61,10 +63,18 @@ pub fn needs_pmu(name: &str) -> bool {
 /// Takes a name and a value. The name is formatted only by a caller that wants it.
 type Emit<'a> = dyn FnMut(fmt::Arguments<'_>, Option<f32>) + 'a;
 
-fn each(burst: &Burst, emit: &mut Emit<'_>) {
+fn each(burst: &Burst, history: &History, emit: &mut Emit<'_>) {
     code(&burst.profile, emit);
+    flow(&burst.profile, emit);
     data(&burst.profile, emit);
+    churn(&burst.profile, emit);
     activity(burst, emit);
+    for index in 0..READINGS {
+        emit(
+            format_args!("history_cpu{index:03}"),
+            history.reading(index),
+        );
+    }
 }
 
 fn ratio(part: f64, whole: f64) -> Option<f32> {
@@ -75,56 +85,60 @@ fn sum<'a>(counts: impl IntoIterator<Item = &'a u32>) -> f64 {
     counts.into_iter().map(|&count| f64::from(count)).sum()
 }
 
+/// The shares of samples that had at least so many, up to `most`.
+fn tails(name: &str, histogram: &Histogram, most: u32, emit: &mut Emit<'_>) {
+    let buckets = BUCKETS.iter().enumerate().skip(1);
+    for (bucket, lowest) in buckets.take_while(|&(_, &lowest)| lowest <= most) {
+        let share = ratio(sum(&histogram.0[bucket..]), sum(&histogram.0));
+        emit(format_args!("{name}_at_least{lowest}"), share);
+    }
+}
+
 /// What the instructions are.
 fn code(profile: &Profile, emit: &mut Emit<'_>) {
-    let (instructions, decoded) = (sum(&profile.ops), sum(&profile.sampled_ops));
-    let share = |count: u32| ratio(count.into(), instructions);
-    for (op, name) in OP_NAMES.iter().enumerate() {
-        emit(format_args!("code_{name}"), share(profile.ops[op]));
+    let (ops, samples) = (&profile.code.ops, f64::from(profile.samples));
+    let instructions = sum(ops);
+    for (name, &count) in OP_NAMES.iter().zip(ops) {
+        let share = ratio(count.into(), instructions);
+        emit(format_args!("code_{name}"), share);
     }
-    for (op, name) in OP_NAMES.iter().enumerate() {
-        emit(
-            format_args!("code_at_{name}"),
-            ratio(profile.sampled_ops[op].into(), decoded),
-        );
-    }
-    let mixing = sum(Op::MIXING.iter().map(|&op| &profile.ops[op as usize]));
+    let mixing = sum(Op::MIXING.iter().map(|&op| &ops[op as usize]));
     emit(format_args!("code_mixing"), ratio(mixing, instructions));
-    emit(
-        format_args!("code_stack_operands"),
-        share(profile.stack_operands),
-    );
-    emit(
-        format_args!("code_indexed_operands"),
-        share(profile.indexed_operands),
-    );
-    emit(
-        format_args!("code_random_constants"),
-        share(profile.random_constants),
-    );
-    emit(
-        format_args!("code_run_length"),
-        ratio(instructions, decoded),
-    );
-    let samples = f64::from(profile.samples);
-    emit(
-        format_args!("code_lines"),
-        ratio(profile.code_lines.into(), samples),
-    );
-    emit(
-        format_args!("code_pages"),
-        ratio(profile.code_pages.into(), samples),
-    );
+    for (name, count) in [
+        ("run_length", instructions),
+        ("lines", profile.code_lines.into()),
+        ("pages", profile.code_pages.into()),
+    ] {
+        emit(format_args!("code_{name}"), ratio(count, samples));
+    }
+}
+
+/// How the instructions work together.
+fn flow(Profile { code, samples, .. }: &Profile, emit: &mut Emit<'_>) {
+    let instructions = sum(&code.ops);
+    // A store has no result.
+    for (maker, users) in ROLE_NAMES.iter().zip(&code.flows[..Role::Store as usize]) {
+        for (user, &count) in ROLE_NAMES.iter().zip(users) {
+            let share = ratio(count.into(), instructions);
+            emit(format_args!("flow_from_{maker}_to_{user}"), share);
+        }
+    }
+    let share = |count: u32| ratio(count.into(), (*samples).into());
+    for (role, name) in ROLE_NAMES.iter().enumerate() {
+        if role != Role::Xor as usize {
+            emit(format_args!("flow_has_{name}"), share(code.roles[role]));
+            let with_xor = share(code.roles_with_xor[role]);
+            emit(format_args!("flow_has_xor_and_{name}"), with_xor);
+        }
+    }
+    tails("flow_xors", &code.xors, 5, emit);
+    tails("flow_depth", &code.depth, 5, emit);
 }
 
 /// What the instructions work on, for each sample.
 fn data(profile: &Profile, emit: &mut Emit<'_>) {
     let per_sample = |count: f64| ratio(count, profile.samples.into());
-    for (place, words) in [
-        ("register", &profile.registers),
-        ("stack", &profile.stack),
-        ("pointee", &profile.pointees),
-    ] {
+    for (place, words) in [("register", &profile.registers), ("stack", &profile.stack)] {
         for (name, &count) in KIND_NAMES.iter().zip(words) {
             emit(
                 format_args!("data_{place}_{name}"),
@@ -134,29 +148,21 @@ fn data(profile: &Profile, emit: &mut Emit<'_>) {
         let random = sum(RANDOM.iter().map(|&kind| &words[kind as usize]));
         emit(format_args!("data_{place}_random"), per_sample(random));
     }
-    // Shares of samples with at least so many mixing instructions and new random words.
-    for (row, mixing) in MIXING_BUCKETS.iter().enumerate() {
-        for (column, random) in RANDOM_BUCKETS
-            .iter()
-            .enumerate()
-            .skip(usize::from(row == 0))
-        {
-            let cells = profile.mixing_by_random[row..]
-                .iter()
-                .flat_map(|cells| &cells[column..]);
-            emit(
-                format_args!("data_mixing{mixing}_random{random}"),
-                per_sample(sum(cells)),
-            );
+    tails("data_register_random", &profile.random_registers, 8, emit);
+}
+
+/// How memory changes from one sample to the next.
+fn churn(profile: &Profile, emit: &mut Emit<'_>) {
+    let per_sample = |count: u32| ratio(count.into(), profile.samples.into());
+    let (stack, heap) = (&profile.stack_changes, &profile.heap_changes);
+    for (place, changes) in [("stack", stack), ("heap", heap)] {
+        for (how, count) in [("scrambled", changes.scrambled), ("plain", changes.plain)] {
+            emit(format_args!("churn_{place}_{how}"), per_sample(count));
         }
     }
-    for (column, random) in RANDOM_BUCKETS.iter().enumerate().skip(1) {
-        let samples = sum(&profile.random_on_stack[column..]);
-        emit(
-            format_args!("data_stack_at_least{random}"),
-            per_sample(samples),
-        );
-    }
+    tails("churn_stack_scrambled", &stack.widest, 16, emit);
+    tails("churn_heap_scrambled", &heap.widest, 8, emit);
+    tails("churn_heap_bytes", &heap.widest_bytes, 8, emit);
 }
 
 /// How the renderer ran.
@@ -196,6 +202,11 @@ fn activity(burst: &Burst, emit: &mut Emit<'_>) {
         counters.page_faults.and_then(per_second),
     );
 
+    emit(
+        format_args!("os_copy_share"),
+        ratio(profile.long_copies.into(), profile.samples.into()),
+    );
+
     let per = |part: Option<u64>, whole: Option<u64>| ratio(part? as f64, whole? as f64);
     emit(
         format_args!("pmu_instructions_per_cycle"),
@@ -223,13 +234,17 @@ mod tests {
             ..Burst::default()
         };
         burst.profile.samples = 200;
-        burst.profile.ops[Op::Xor as usize] = 30;
-        burst.profile.ops[Op::Rotate as usize] = 20;
-        burst.profile.ops[Op::Load as usize] = 50;
-        burst.profile.mixing_by_random[1][2] = 50;
-        burst.profile.mixing_by_random[3][5] = 100;
+        burst.profile.code.ops[Op::Xor as usize] = 30;
+        burst.profile.code.ops[Op::Rotate as usize] = 20;
+        burst.profile.code.ops[Op::Load as usize] = 50;
+        burst.profile.code.flows[Role::Add as usize][Role::Xor as usize] = 25;
+        burst.profile.stack_changes.widest.0 = [50, 0, 50, 0, 100, 0, 0];
         burst.totals.run = Duration::from_millis(200);
         burst
+    }
+
+    fn features(burst: &Burst) -> Option<Features> {
+        Features::of(burst, &History::default())
     }
 
     #[test]
@@ -239,11 +254,12 @@ mod tests {
 
     #[test]
     fn features_follow_their_formulas() {
-        let features = Features::of(&burst()).unwrap();
+        let features = features(&burst()).unwrap();
         assert_eq!(features.get("code_xor"), Some(0.3));
         assert_eq!(features.get("code_mixing"), Some(0.5));
-        assert_eq!(features.get("data_mixing1_random2"), Some(0.75));
-        assert_eq!(features.get("data_mixing2_random2"), Some(0.5));
+        assert_eq!(features.get("flow_from_add_to_xor"), Some(0.25));
+        assert_eq!(features.get("churn_stack_scrambled_at_least2"), Some(0.75));
+        assert_eq!(features.get("churn_stack_scrambled_at_least3"), Some(0.5));
         assert_eq!(features.get("sched_load"), Some(0.1));
     }
 
@@ -251,16 +267,12 @@ mod tests {
     fn a_counter_that_was_not_read_is_missing_and_not_zero() {
         let mut burst = burst();
         assert_eq!(
-            Features::of(&burst)
-                .unwrap()
-                .get("pmu_instructions_per_cycle"),
+            features(&burst).unwrap().get("pmu_instructions_per_cycle"),
             None
         );
         (burst.counters.cycles, burst.counters.instructions) = (Some(1000), Some(2500));
         assert_eq!(
-            Features::of(&burst)
-                .unwrap()
-                .get("pmu_instructions_per_cycle"),
+            features(&burst).unwrap().get("pmu_instructions_per_cycle"),
             Some(2.5)
         );
     }
@@ -269,6 +281,6 @@ mod tests {
     fn a_starved_burst_is_no_window() {
         let mut burst = burst();
         burst.profile.samples = MIN_SAMPLES - 1;
-        assert_eq!(Features::of(&burst), None);
+        assert_eq!(features(&burst), None);
     }
 }

@@ -2,8 +2,13 @@
 //! decides exactly as the live run did.
 
 mod activity;
+mod clock;
 pub mod features;
+mod history;
+mod input;
+mod rationing;
 mod schedule;
+mod succession;
 mod tab;
 #[cfg(test)]
 mod tests;
@@ -12,8 +17,9 @@ use std::{collections::BTreeMap, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use self::features::Features;
+use self::{features::Features, succession::Succession};
 pub use self::{
+    rationing::Rationing,
     schedule::{Pace, Schedule},
     tab::{State, Tab},
 };
@@ -58,7 +64,9 @@ pub struct Event {
 
 #[derive(Clone, Debug)]
 pub struct Window {
+    pub pid: Pid,
     pub browser: String,
+    pub features: Features,
     /// `None` if the model could not score it.
     pub score: Option<f32>,
     pub stolen_cpu: Duration,
@@ -71,24 +79,23 @@ pub struct Decision {
     pub windows: Vec<Window>,
 }
 
-impl Decision {
-    fn note_change(&mut self, before: State, tab: &Tab) {
+impl Event {
+    fn of_change(before: State, tab: &Tab) -> Option<Self> {
         let action = match (before, tab.state()) {
             (State::Quiet | State::Busy, State::Suspect) => Action::Suspect,
             (State::Suspect, State::Mining) => Action::Confirmed,
             (State::Suspect | State::Mining, State::Quiet | State::Busy) => Action::Cleared,
-            _ => return,
+            _ => return None,
         };
-        self.events.push(Event {
-            action,
-            tab: tab.clone(),
-        });
+        let tab = tab.clone();
+        Some(Self { action, tab })
     }
 }
 
 pub struct Detector {
     pub policy: Policy,
     pub tabs: BTreeMap<Pid, Tab>,
+    succession: Succession,
     now: Duration,
 }
 
@@ -97,6 +104,7 @@ impl Detector {
         Self {
             policy,
             tabs: BTreeMap::new(),
+            succession: Succession::default(),
             now: Duration::ZERO,
         }
     }
@@ -112,38 +120,50 @@ impl Detector {
         self.now = self.now.max(snapshot.at);
 
         let changed: BTreeMap<_, _> = snapshot.totals.iter().copied().collect();
+        let (policy, now) = (&self.policy, self.now);
+        let mut change = |tab: &mut Tab, how: &mut dyn FnMut(&mut Tab)| {
+            let (before, was_suspect) = (tab.state(), tab.is_suspect());
+            how(tab);
+            match tab.suspect_for() {
+                Some(time) => self.succession.inherit(tab, time, now, policy),
+                None if was_suspect => self.succession.bequeath(tab, now),
+                None => {}
+            }
+            decision.events.extend(Event::of_change(before, tab));
+        };
         for (pid, tab) in &mut self.tabs {
-            let before = tab.state();
             let totals = changed.get(pid).copied().unwrap_or(tab.activity.totals);
-            tab.advance(elapsed, elapsed <= MAX_WITNESSED, totals, &self.policy);
-            decision.note_change(before, tab);
+            change(tab, &mut |tab| {
+                tab.advance(elapsed, elapsed <= MAX_WITNESSED, totals, policy);
+            });
         }
         for burst in &snapshot.bursts {
             let Some(tab) = self.tabs.get_mut(&burst.pid) else {
                 continue;
             };
-            let before = tab.state();
-            if let Some(features) = Features::of(burst) {
+            change(tab, &mut |tab| {
+                let Some(features) = Features::of(burst, &tab.activity.history) else {
+                    return tab.lapse();
+                };
                 let score = model(&features);
-                let stolen_cpu = score.map_or(Duration::ZERO, |score| {
-                    tab.observe(&features, score, &self.policy)
-                });
-                let browser = tab.renderer.browser.clone();
+                let stolen_cpu = score.map(|score| tab.observe(burst, &features, score, policy));
                 decision.windows.push(Window {
-                    browser,
+                    pid: burst.pid,
+                    browser: tab.renderer.browser.clone(),
+                    features,
                     score,
-                    stolen_cpu,
+                    stolen_cpu: stolen_cpu.unwrap_or_default(),
                 });
-            } else {
-                tab.lapse();
-            }
-            decision.note_change(before, tab);
+            });
         }
         for tab in snapshot
             .ended
             .iter()
             .filter_map(|pid| self.tabs.remove(pid))
         {
+            if tab.is_suspect() {
+                self.succession.bequeath(&tab, now);
+            }
             if tab.state() >= State::Suspect {
                 decision.events.push(Event {
                     action: Action::Ended,

@@ -7,9 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::{
     Policy,
     activity::{Activity, HOLD},
+    clock::Clock,
     features::Features,
+    input::Input,
+    succession::Signature,
 };
-use crate::snapshot::{Renderer, Totals};
+use crate::snapshot::{Burst, Renderer, Totals};
 
 /// Windows whose mean score decides.
 const WINDOWS: usize = 3;
@@ -46,13 +49,6 @@ impl State {
     }
 }
 
-/// Wall time and CPU time.
-#[derive(Clone, Copy, Debug, Default)]
-struct Times {
-    wall: Duration,
-    cpu: Duration,
-}
-
 #[derive(Clone, Debug)]
 pub struct Tab {
     pub renderer: Renderer,
@@ -63,17 +59,14 @@ pub struct Tab {
     pub evidence: Option<Features>,
     /// How many of the scores came since it last lapsed.
     current_scores: usize,
-    is_suspect: bool,
     is_mining: bool,
     /// How long it has rested without a break, and the load under which it rests.
     rest: (Duration, f32),
-    /// Time spent hashing, less time spent otherwise since. Only the time between two hashing
-    /// windows of a suspect is added, so honest work after a hash never counts.
-    hashing: Times,
-    /// Since the latest hashing window of a suspect.
-    pending: Times,
-    /// The part of `hashing.cpu` that has been reported as stolen.
-    reported_cpu: Duration,
+    /// For how long it has been a suspect, if it is one.
+    suspect_for: Option<Duration>,
+    input: Input,
+    pub(super) signature: Signature,
+    pub(super) clock: Clock,
 }
 
 impl Tab {
@@ -84,17 +77,17 @@ impl Tab {
             history: VecDeque::new(),
             evidence: None,
             current_scores: 0,
-            is_suspect: false,
             is_mining: false,
             rest: (Duration::ZERO, 0.0),
-            hashing: Times::default(),
-            pending: Times::default(),
-            reported_cpu: Duration::ZERO,
+            suspect_for: None,
+            input: Input::default(),
+            signature: Signature::default(),
+            clock: Clock::default(),
         }
     }
 
     pub fn state(&self) -> State {
-        match (self.is_mining, self.is_suspect, self.activity.is_busy()) {
+        match (self.is_mining, self.is_suspect(), self.activity.is_busy()) {
             (true, ..) => State::Mining,
             (_, true, _) => State::Suspect,
             (.., true) => State::Busy,
@@ -103,7 +96,11 @@ impl Tab {
     }
 
     pub fn is_suspect(&self) -> bool {
-        self.is_suspect
+        self.suspect_for.is_some()
+    }
+
+    pub(super) fn suspect_for(&self) -> Option<Duration> {
+        self.suspect_for
     }
 
     /// The mean of the latest windows' scores, if it has any that are current.
@@ -118,23 +115,22 @@ impl Tab {
             && self
                 .history
                 .back()
-                .is_some_and(|&score| (score >= HASHING) != self.is_suspect)
+                .is_some_and(|&score| (score >= HASHING) != self.is_suspect())
     }
 
     pub fn hashing_time(&self) -> Duration {
-        self.hashing.wall
+        self.clock.time()
     }
 
     pub fn hashing_cpu(&self) -> Duration {
-        self.hashing.cpu
+        self.clock.cpu()
     }
 
     /// How long until a hashing window would confirm it, if it is a suspect.
     pub fn until_confirmed(&self, policy: &Policy) -> Option<Duration> {
         (self.state() == State::Suspect).then(|| {
-            policy
-                .confirm_after
-                .saturating_sub(self.hashing.wall + self.pending.wall)
+            let missing = self.clock.missing(policy.confirm_after);
+            missing.saturating_sub(self.clock.since_last_window())
         })
     }
 
@@ -142,8 +138,7 @@ impl Tab {
     pub fn advance(&mut self, elapsed: Duration, witnessed: bool, totals: Totals, policy: &Policy) {
         let run = totals.since(self.activity.totals).run;
         if witnessed {
-            self.pending.wall += elapsed;
-            self.pending.cpu = self.pending.cpu.saturating_add(run);
+            self.clock.pass(elapsed, run);
             let is_resting = run.as_secs_f32() < self.rest.1 * elapsed.as_secs_f32();
             self.rest.0 = if is_resting {
                 self.rest.0 + elapsed
@@ -151,12 +146,14 @@ impl Tab {
                 Duration::ZERO
             };
         }
+        self.suspect_for = self.suspect_for.map(|time| time + elapsed);
         self.activity.advance(elapsed, totals);
         // A page's timers can keep it busy between two captchas without ever filling a window.
-        if !self.activity.is_busy() || self.is_suspect && self.rest.0 >= HOLD {
+        if !self.activity.is_busy() || self.is_suspect() && self.rest.0 >= HOLD {
             self.lapse();
         }
-        if !self.is_suspect && self.pending.wall > MINING_HOLD.min(policy.confirm_after) {
+        let pause = self.clock.since_last_window();
+        if !self.is_suspect() && pause > MINING_HOLD.min(policy.confirm_after) {
             self.is_mining = false;
         }
     }
@@ -164,24 +161,31 @@ impl Tab {
     /// It does too little for its scores to say what it is doing now.
     pub fn lapse(&mut self) {
         self.current_scores = 0;
-        self.is_suspect = false;
+        self.suspect_for = None;
     }
 
     /// Takes in a window, and returns the CPU time that it newly shows to be stolen.
-    pub fn observe(&mut self, features: &Features, score: f32, policy: &Policy) -> Duration {
+    pub fn observe(
+        &mut self,
+        burst: &Burst,
+        features: &Features,
+        score: f32,
+        policy: &Policy,
+    ) -> Duration {
         if self.history.len() == HISTORY {
             self.history.pop_front();
         }
         self.history.push_back(score);
         self.current_scores += 1;
         let mean = self.score().unwrap_or(score);
-        let was_suspect = self.is_suspect;
-        self.is_suspect = if was_suspect {
+        let was_suspect = self.is_suspect();
+        let is_suspect = if was_suspect {
             mean >= CLEAR
         } else {
             self.current_scores >= WINDOWS && score >= HASHING && mean >= policy.suspect_score
         };
-        if !self.is_suspect || score < HASHING {
+        self.suspect_for = is_suspect.then(|| self.suspect_for.unwrap_or_default());
+        if !is_suspect || score < HASHING {
             return Duration::ZERO;
         }
         self.evidence = Some(features.clone());
@@ -189,26 +193,19 @@ impl Tab {
             Duration::ZERO,
             features.get("sched_load").unwrap_or(0.0).min(1.0) * RESTING_SHARE,
         );
-        let pending = std::mem::take(&mut self.pending);
-        if was_suspect {
-            self.hashing.wall = (self.hashing.wall + pending.wall).min(policy.confirm_after);
-            self.hashing.cpu = self.hashing.cpu.saturating_add(pending.cpu);
-            self.is_mining |= self.hashing.wall >= policy.confirm_after;
+        self.signature.add(&burst.profile.code.ops);
+        self.input.add(burst);
+        // A confirmed miner cannot clear itself by starting a download.
+        if was_suspect && (self.is_mining || !self.input.drives_hashing()) {
+            self.clock.count(policy.confirm_after);
+            self.is_mining |= self.clock.missing(policy.confirm_after).is_zero();
         } else {
-            self.decay(pending.wall);
+            self.clock.discount(self.is_mining);
         }
-        if !self.is_mining {
-            return Duration::ZERO;
-        }
-        self.hashing.cpu - std::mem::replace(&mut self.reported_cpu, self.hashing.cpu)
-    }
-
-    /// Each second of a pause takes back a second of hashing, so that captchas never add up.
-    fn decay(&mut self, pause: Duration) {
-        self.hashing.wall = self.hashing.wall.saturating_sub(pause);
-        if self.hashing.wall.is_zero() && !self.is_mining {
-            self.hashing.cpu = Duration::ZERO;
-            self.reported_cpu = Duration::ZERO;
+        if self.is_mining {
+            self.clock.take_unreported_cpu()
+        } else {
+            Duration::ZERO
         }
     }
 }

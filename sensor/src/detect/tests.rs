@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use super::{Action, Detector, Pace, Policy, Schedule, State};
 use crate::{
-    profile::Op,
+    instruction::Op,
     snapshot::{Burst, Pid, Renderer, Snapshot, Totals},
 };
 
@@ -28,6 +28,8 @@ struct Host {
     bursts: BTreeMap<Pid, u32>,
     most_armed: usize,
     stolen: Duration,
+    /// Changes each burst before the detector sees it.
+    quirk: Option<fn(&mut Burst)>,
 }
 
 struct Run {
@@ -90,8 +92,11 @@ impl Run {
                     };
                     burst.profile.samples = 200;
                     (burst.span, burst.totals.run) = (STEP, STEP.mul_f32(load));
-                    burst.profile.ops[Op::Xor as usize] = hashed.as_millis() as u32;
-                    burst.profile.ops[Op::Load as usize] = (*all - *hashed).as_millis() as u32;
+                    burst.profile.code.ops[Op::Xor as usize] = hashed.as_millis() as u32;
+                    burst.profile.code.ops[Op::Load as usize] = (*all - *hashed).as_millis() as u32;
+                    if let Some(quirk) = host.quirk {
+                        quirk(&mut burst);
+                    }
                     bursts.push(burst);
                     host.armed.remove(&pid);
                     *host.bursts.entry(pid).or_default() += 1;
@@ -131,6 +136,22 @@ impl Run {
             .iter()
             .map(|&pid| (pid, host.armed.get(&pid).copied().unwrap_or_default()))
             .collect();
+    }
+
+    /// Works in one tab, and then closes it.
+    fn visit(&mut self, tab: Pid, seconds: u32) {
+        self.work_by(|pid| if pid == tab { HASH } else { IDLE }, seconds);
+        self.host.totals.remove(&tab);
+        self.decide(Snapshot {
+            ended: vec![tab],
+            ..Snapshot::default()
+        });
+    }
+
+    fn confirmed(&self) -> Vec<Pid> {
+        let events = self.host.events.iter();
+        let confirmed = events.filter(|&&(.., action)| action == Action::Confirmed);
+        confirmed.map(|&(_, pid, _)| pid).collect()
     }
 
     fn actions(&self) -> Vec<Action> {
@@ -267,6 +288,102 @@ fn a_miner_that_pauses_is_confirmed_once_and_cleared_when_it_stops() {
         (run.state(), run.actions().pop()),
         (State::Quiet, Some(Action::Cleared))
     );
+}
+
+#[test]
+fn a_miner_that_rests_as_long_as_it_works_is_confirmed() {
+    let mut run = Run::one(HASH, 100);
+    run.work(IDLE, 100);
+    run.work(HASH, 100);
+    assert_eq!(run.confirmed(), [0]);
+}
+
+#[test]
+fn a_slow_login_every_few_minutes_never_adds_up() {
+    let mut run = Run::new(1, 0);
+    for _ in 0..50 {
+        run.work(HASH, 71);
+        run.work(IDLE, 229);
+    }
+    assert_eq!(run.confirmed(), [] as [Pid; 0]);
+}
+
+#[test]
+fn a_miner_is_followed_to_its_next_renderer() {
+    for stay in [100, 25] {
+        let mut run = Run::new(8, 0);
+        (0..8).for_each(|tab| run.visit(tab, stay));
+        assert!((120.0..170.0).contains(&run.first(Action::Confirmed)));
+        assert_eq!(run.confirmed().last(), Some(&7));
+    }
+}
+
+#[test]
+fn it_is_followed_when_the_old_renderer_stays_open() {
+    let mut run = Run::new(2, 0);
+    for tab in 0..2 {
+        run.work_by(|pid| if pid == tab { HASH } else { IDLE }, 100);
+    }
+    assert_eq!(run.confirmed(), [1]);
+}
+
+#[test]
+fn a_tab_does_not_pay_for_the_miner_before_it() {
+    let after_a_miner = |seconds, change: fn(&mut Run)| {
+        let mut run = Run::new(2, 0);
+        run.visit(0, 130);
+        change(&mut run);
+        run.visit(1, seconds);
+        run.confirmed()
+    };
+    assert_eq!(after_a_miner(60, |_| {}), [0, 1]);
+    assert_eq!(after_a_miner(13, |_| {}), [0], "a captcha");
+    assert_eq!(after_a_miner(60, |run| run.work(IDLE, 50)), [0], "later");
+    let other_user = |run: &mut Run| run.detector.tabs.get_mut(&1).unwrap().renderer.uid = 7;
+    assert_eq!(after_a_miner(60, other_user), [0]);
+    let other_code = |run: &mut Run| {
+        run.host.quirk = Some(|burst| burst.profile.code.ops[Op::Add as usize] = 45);
+    };
+    assert_eq!(after_a_miner(60, other_code), [0]);
+}
+
+#[test]
+fn captchas_on_one_site_after_another_never_add_up() {
+    let mut run = Run::new(100, 0);
+    for tab in 0..100 {
+        run.visit(tab, 20);
+        run.work(IDLE, 20);
+    }
+    assert_eq!(run.confirmed(), [] as [Pid; 0]);
+}
+
+const DOWNLOADING: fn(&mut Burst) = |burst| {
+    (burst.profile.long_copies, burst.totals.wakeups) = (20, 100);
+};
+
+#[test]
+fn hashing_that_is_fed_stays_suspect_and_covers_for_no_miner_after_it() {
+    let mut run = Run::new(1, 0);
+    run.host.quirk = Some(DOWNLOADING);
+    run.work(HASH, 1200);
+    assert_eq!(run.actions(), [Action::Suspect]);
+    run.host.quirk = None;
+    run.work(HASH, 300);
+    assert_eq!(run.confirmed(), [0]);
+}
+
+#[test]
+fn neither_copies_nor_wakeups_alone_are_input() {
+    let quirks: [fn(&mut Burst); 2] = [
+        |burst| burst.profile.long_copies = 20,
+        |burst| burst.totals.wakeups = 1000,
+    ];
+    for quirk in quirks {
+        let mut run = Run::new(1, 0);
+        run.host.quirk = Some(quirk);
+        run.work(HASH, 130);
+        assert_eq!(run.confirmed(), [0]);
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 //! training.
 
 mod browsing;
-mod choice;
+pub mod choice;
 mod pages;
 mod plan;
 mod run;

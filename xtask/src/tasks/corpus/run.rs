@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use minerguard_lab::{Engine, Workload, root};
+use minerguard_lab::{Class, Engine, Workload, root};
 
 use super::{Start, Variant, Visit, pages::Pages, plan};
 
@@ -43,6 +43,10 @@ impl Run {
             Some(label) => format!("{name}.{label}"),
             None => name,
         }
+    }
+
+    pub fn family(&self) -> (Class, String) {
+        (self.workload.class, self.workload.family.clone())
     }
 
     pub fn folder() -> PathBuf {

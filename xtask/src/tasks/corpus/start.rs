@@ -3,6 +3,7 @@
 use std::{
     fs,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use anyhow::{Context, Result};
@@ -22,6 +23,11 @@ pub struct Start {
 }
 
 impl Start {
+    /// How long the page took to its first slice of work.
+    pub fn set_up(&self) -> Duration {
+        Duration::from_micros(self.first_step_unix_us.saturating_sub(self.ordered_unix_us))
+    }
+
     pub fn file(recording: &Path) -> PathBuf {
         recording.with_extension("json")
     }
