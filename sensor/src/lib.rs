@@ -1,6 +1,6 @@
 //! The sensor. Data flows one way: `collect` (or a `recording`) yields snapshots, `detect` turns
-//! them into decisions, and `report` shows those. This library serves the `minerguard` program
-//! and its tests, and is no stable interface.
+//! them into decisions, `respond` acts on those, and `report` shows both. This library serves the
+//! `minerguard` program and its tests, and is no stable interface.
 
 #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
 compile_error!(
@@ -15,7 +15,11 @@ mod instruction;
 mod profile;
 pub mod recording;
 pub mod report;
+pub mod respond;
 pub mod sensor;
+mod service;
+pub mod site;
 pub mod snapshot;
+pub mod store;
 mod sys;
 mod timer;

@@ -11,7 +11,6 @@ use crate::{
     config::Config,
     detect::{Decision, Detector, Pace, Policy, Schedule, features},
     snapshot::{Pid, Snapshot},
-    sys,
     timer::Timer,
 };
 
@@ -39,7 +38,6 @@ impl Sensor {
             bail!("{problem}");
         }
         check_model(config, &model, &health.sources)?;
-        sys::release_start_up_memory();
         Ok(Self {
             collector,
             detector: Detector::new(config.policy(Policy::default())),

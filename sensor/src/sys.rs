@@ -98,6 +98,30 @@ pub fn run_on_samples(event: &perf_event::Counter, program: BorrowedFd<'_>) -> i
     }
 }
 
+/// `policy` must be one without a real-time priority. The thread keeps its nice value.
+pub fn set_scheduling(thread: i32, policy: i32) -> io::Result<()> {
+    let priority = 0_i32;
+    // SAFETY: the kernel's `sched_param` is that one integer, and it is only read.
+    match unsafe { libc::syscall(libc::SYS_sched_setscheduler, thread, policy, &priority) } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
+}
+
+/// Ignores the signals by which a terminal or a service manager asks a process to end.
+pub fn ignore_stop_signals() {
+    for signal in [
+        libc::SIGHUP,
+        libc::SIGINT,
+        libc::SIGQUIT,
+        libc::SIGTERM,
+        libc::SIGABRT,
+    ] {
+        // SAFETY: no handler is installed, so no code of ours runs in one.
+        unsafe { libc::signal(signal, libc::SIG_IGN) };
+    }
+}
+
 /// Lets go of what only the start needed: several times the heap that running takes, and most of
 /// this program's code. Code that is needed again is mapped back from the page cache.
 pub fn release_start_up_memory() {

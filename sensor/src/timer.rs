@@ -34,6 +34,12 @@ impl Timer {
         Ok(())
     }
 
+    pub async fn sleep(&self, wait: Duration) -> io::Result<()> {
+        self.set(wait.max(Duration::from_nanos(1)))?;
+        self.expired().await;
+        Ok(())
+    }
+
     /// Completes at once from the expiry until the timer is set again.
     pub async fn expired(&self) {
         let _ = self.0.readable().await;

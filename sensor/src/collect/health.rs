@@ -4,8 +4,6 @@ use std::fmt::Display;
 
 use serde::{Deserialize, Serialize};
 
-use super::host::Fault;
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Source {
     pub name: String,
@@ -26,7 +24,7 @@ impl Source {
         }
     }
 
-    pub fn optional(name: &str, fault: Option<&Fault>) -> Self {
+    pub fn optional(name: &str, fault: Option<impl Display>) -> Self {
         Self {
             required: false,
             ..Self::required(name, fault)

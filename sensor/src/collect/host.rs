@@ -105,7 +105,21 @@ pub fn check_executables() -> Result<(), Fault> {
     }
 }
 
-fn missing(wanted: &[CapabilitySet]) -> Option<String> {
+/// Checks for what it takes to read the origins in another user's renderer.
+pub fn check_memory() -> Result<(), Fault> {
+    let to_open = missing(&[CapabilitySet::DAC_OVERRIDE])
+        .and_then(|_| missing(&[CapabilitySet::DAC_READ_SEARCH]));
+    match missing(&[CapabilitySet::SYS_PTRACE]).or(to_open) {
+        None => Ok(()),
+        Some(names) => Err(Fault::new(
+            "a miner's site cannot be named",
+            format!("Run as root, or grant {names}."),
+        )),
+    }
+}
+
+/// The names of those that this process lacks.
+pub fn missing(wanted: &[CapabilitySet]) -> Option<String> {
     let held = capabilities(None).map_or(CapabilitySet::empty(), |sets| sets.effective);
     let lacking = wanted
         .iter()

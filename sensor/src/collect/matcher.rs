@@ -112,12 +112,7 @@ impl Matcher {
         is(&rule.program, Some(&command.program))
             && is(&rule.first_argument, command.arguments.first())
             && is(&rule.last_argument, command.arguments.last())
-            && rule.argument_prefix.as_ref().is_none_or(|prefix| {
-                command
-                    .arguments
-                    .iter()
-                    .any(|argument| argument.starts_with(prefix))
-            })
+            && (rule.argument_prefix.as_ref()).is_none_or(|prefix| command.has_prefix(prefix))
     }
 }
 
@@ -129,6 +124,10 @@ pub struct CommandLine {
 }
 
 impl CommandLine {
+    pub fn has_prefix(&self, prefix: &str) -> bool {
+        self.arguments.iter().any(|it| it.starts_with(prefix))
+    }
+
     /// Reads the text of `/proc/PID/cmdline`. Browsers overwrite it with a single string of words,
     /// and then only the `executable`'s path tells whether a space is part of the program's name.
     pub fn parse(text: &str, executable: impl FnOnce() -> Option<String>) -> Self {

@@ -1,10 +1,14 @@
 //! Turns the machine into snapshots.
 
 pub mod counters;
+mod crashpad;
 mod discovery;
+pub mod enquiry;
 mod health;
 pub mod host;
+pub mod identity;
 pub mod matcher;
+pub mod pinned;
 mod probes;
 mod process;
 mod ring;
@@ -25,6 +29,7 @@ use self::{
     discovery::Discovery,
     host::Fault,
     matcher::Matcher,
+    pinned::ProcessId,
     probes::{KernelLog, Probes},
     sampler::Sampler,
     scheduler::Scheduler,
@@ -56,6 +61,9 @@ pub struct Collector {
     log: KernelLog,
     scope: Scope,
     started: Instant,
+    boot: String,
+    /// The clock tick at which each renderer started.
+    starts: BTreeMap<Pid, u64>,
     /// How many candidates had been lost when `/proc` was last listed, if it ever was.
     scanned_after_losses: Option<u64>,
     /// Processes that could not be examined or watched. They are tried again.
@@ -83,6 +91,8 @@ impl Collector {
             probes,
             scope,
             started: Instant::now(),
+            boot: pinned::this_boot().map_err(|error| Fault::proc("read the boot's ID", error))?,
+            starts: BTreeMap::new(),
             scanned_after_losses: None,
             unwatched: BTreeMap::new(),
             unsampled: BTreeMap::new(),
@@ -105,6 +115,15 @@ impl Collector {
         self.scheduler.count() == 0 && self.unwatched.is_empty()
     }
 
+    /// Tells a renderer that is watched from every other owner of its PID.
+    pub fn process_id(&self, pid: Pid) -> ProcessId {
+        ProcessId {
+            boot: self.boot.clone(),
+            pid,
+            started: self.starts.get(&pid).copied().unwrap_or_default(),
+        }
+    }
+
     /// Waits until a process has started a thread.
     pub async fn process_announced(&self) {
         self.discovery.doorbell.rung().await;
@@ -125,6 +144,7 @@ impl Collector {
         for &pid in &ended {
             self.cancel_burst(pid);
             self.scheduler.forget(pid);
+            self.starts.remove(&pid);
         }
         let found = self.discover()?;
         let unix_time = recordable(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
@@ -211,7 +231,7 @@ impl Collector {
         }
         let examined = process::Handle::open(pid)
             .and_then(|process| Ok((process.renderer(&self.scope.matchers)?, process)));
-        let (renderer, process) = match examined {
+        let ((renderer, started), process) = match examined {
             Ok((Some(renderer), process)) => (renderer, process),
             Err(error) if !process::has_ended(&error) => {
                 return Err(Fault::proc(&format!("examine process {pid}"), error));
@@ -220,6 +240,7 @@ impl Collector {
         };
         self.scheduler.watch(&mut self.probes, pid)?;
         if process.is_alive() {
+            self.starts.insert(pid, started);
             return Ok(Some(renderer));
         }
         self.scheduler.forget(pid);
@@ -255,7 +276,7 @@ impl Collector {
 
 const DISCOVERY: &str = "discovery";
 const SAMPLER: &str = "sampler";
-const HARDWARE_COUNTERS: &str = "hardware_counters";
+pub const HARDWARE_COUNTERS: &str = "hardware_counters";
 
 /// The sources that detection can do without. They need no probes.
 pub fn optional_sources() -> Vec<Source> {
@@ -271,6 +292,7 @@ pub fn optional_sources() -> Vec<Source> {
             fault("count page faults", counters::try_software()).as_ref(),
         ),
         Source::optional("executable_paths", host::check_executables().err().as_ref()),
+        Source::optional("site_names", host::check_memory().err().as_ref()),
     ]
 }
 

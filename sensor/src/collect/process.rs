@@ -22,43 +22,34 @@ impl Handle {
         Process::new(pid as i32).map(Self)
     }
 
-    /// Describes the process if it is a renderer.
-    pub fn renderer(&self, matchers: &[Matcher]) -> ProcResult<Option<Renderer>> {
-        let executable = || Some(self.0.exe().ok()?.to_string_lossy().into_owned());
-        let command = CommandLine::parse(&self.text("cmdline")?, executable);
+    /// Describes the process if it is a renderer, and gives the clock tick at which it started.
+    pub fn renderer(&self, matchers: &[Matcher]) -> ProcResult<Option<(Renderer, u64)>> {
+        let command = command_line(&self.0)?;
         let Some(matcher) = matchers.iter().find(|matcher| matcher.matches(&command)) else {
             return Ok(None);
         };
         let stat = self.0.stat()?;
         let ticks = |ticks| Duration::from_millis(ticks * 1000 / procfs::ticks_per_second());
         let uptime = Duration::try_from(clock_gettime(ClockId::Boottime)).unwrap_or_default();
-        Ok(Some(Renderer {
+        let renderer = Renderer {
             pid: self.0.pid as Pid,
             uid: self.uid()?,
             browser: matcher.browser().into(),
             age: recordable(uptime.saturating_sub(ticks(stat.starttime))),
             earlier_run: ticks(stat.utime + stat.stime),
-        }))
+        };
+        Ok(Some((renderer, stat.starttime)))
     }
 
     /// A sandboxed renderer's folder belongs to root, so the owner is in `status` alone. That file
     /// also holds the process's name, which need not be UTF-8, and which `procfs` then refuses.
     fn uid(&self) -> ProcResult<u32> {
-        let status = self.text("status")?;
+        let status = text(&self.0, "status")?;
         let ids = status
             .split('\n')
             .find_map(|line| line.strip_prefix("Uid:"));
         ids.and_then(|ids| ids.split_whitespace().next()?.parse().ok())
             .ok_or(ProcError::Incomplete(None))
-    }
-
-    fn text(&self, file: &str) -> ProcResult<String> {
-        let mut bytes = Vec::with_capacity(4096);
-        self.0
-            .open_relative(file)?
-            .take(MAX_COMMAND_BYTES)
-            .read_to_end(&mut bytes)?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
     /// The flag is set before the kernel announces an exit, so a process that is alive here will
@@ -68,6 +59,20 @@ impl Handle {
             .stat()
             .is_ok_and(|stat| stat.flags & StatFlags::PF_EXITING.bits() == 0)
     }
+}
+
+pub fn command_line(process: &Process) -> ProcResult<CommandLine> {
+    let executable = || Some(process.exe().ok()?.to_string_lossy().into_owned());
+    Ok(CommandLine::parse(&text(process, "cmdline")?, executable))
+}
+
+fn text(process: &Process, file: &str) -> ProcResult<String> {
+    let mut bytes = Vec::with_capacity(4096);
+    process
+        .open_relative(file)?
+        .take(MAX_COMMAND_BYTES)
+        .read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// Whether `error` only means that the process has ended.

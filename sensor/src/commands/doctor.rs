@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use super::{flags, printable};
 use crate::{
     collect::{self, Collector, Scope, Source},
+    respond::allow_list::Text,
     sensor::check_model,
 };
 
@@ -18,6 +19,8 @@ pub struct Args {
     state_dir: flags::StateDir,
     #[command(flatten)]
     detection: flags::Detection,
+    #[command(flatten)]
+    action: flags::Action,
 }
 
 pub fn main(args: Args) -> Result<()> {
@@ -25,7 +28,9 @@ pub fn main(args: Args) -> Result<()> {
         Ok(config) => (config, None),
         Err(error) => (Default::default(), Some(error)),
     };
-    let config = args.detection.over(args.state_dir.over(config));
+    let config = args
+        .action
+        .over(args.detection.over(args.state_dir.over(config)));
     let mut checks = vec![Source::required("config", config_error)];
     let mut found = None;
     match Collector::start(Scope {
@@ -47,6 +52,14 @@ pub fn main(args: Args) -> Result<()> {
         .load_model()
         .and_then(|model| check_model(&config, &model, &checks));
     checks.insert(1, Source::required("model", model.err()));
+    checks.push(Source::required(
+        "action",
+        config.responses().action.check().err(),
+    ));
+    checks.push(Source::required(
+        "allow_list",
+        Text::read(&config.allow_list()).err(),
+    ));
 
     let mut out = io::stdout().lock();
     for check in &checks {

@@ -4,12 +4,15 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::config::{Config, ConfirmAfter};
+use crate::{
+    config::{Config, ConfirmAfter, SuspectScore},
+    respond::Response,
+};
 
 #[derive(clap::Args)]
 pub struct ConfigFile {
     /// The TOML config [default: /etc/minerguard/config.toml, if it exists]
-    #[arg(long, env = "MINERGUARD_CONFIG", value_name = "FILE")]
+    #[arg(long, global = true, env = "MINERGUARD_CONFIG", value_name = "FILE")]
     pub config: Option<PathBuf>,
 }
 
@@ -27,6 +30,9 @@ pub struct Detection {
     /// How long a tab must hash before it counts as mining [default: 120s]
     #[arg(long, env = "MINERGUARD_CONFIRM_AFTER", value_name = "TIME")]
     confirm_after: Option<ConfirmAfter>,
+    /// The mean score of three windows from which a tab is suspect [default: 0.8]
+    #[arg(long, env = "MINERGUARD_SUSPECT_SCORE", value_name = "SCORE")]
+    suspect_score: Option<SuspectScore>,
 }
 
 impl Detection {
@@ -34,15 +40,53 @@ impl Detection {
         Config {
             model: self.model.or(config.model),
             confirm_after: self.confirm_after.or(config.confirm_after),
+            suspect_score: self.suspect_score.or(config.suspect_score),
             ..config
         }
     }
 }
 
 #[derive(clap::Args)]
+pub struct Action {
+    /// What to do about a miner, besides reporting it [default: none]
+    #[arg(long, env = "MINERGUARD_ACTION")]
+    action: Option<Response>,
+}
+
+impl Action {
+    pub fn over(self, config: Config) -> Config {
+        Config {
+            action: self.action.or(config.action),
+            ..config
+        }
+    }
+}
+
+/// Where a command finds the sensor.
+#[derive(clap::Args)]
+pub struct Place {
+    #[command(flatten)]
+    file: ConfigFile,
+    #[command(flatten)]
+    state_dir: StateDir,
+}
+
+impl Place {
+    /// The config is read only if it has to be.
+    pub fn state_dir(&self) -> Result<PathBuf> {
+        let given = self.state_dir.state_dir.clone();
+        given.map_or_else(|| Ok(self.file.load()?.state_dir().into()), Ok)
+    }
+
+    pub fn config(self) -> Result<Config> {
+        Ok(self.state_dir.over(self.file.load()?))
+    }
+}
+
+#[derive(clap::Args)]
 pub struct StateDir {
-    /// The folder of the sensor's control socket [default: /var/lib/minerguard]
-    #[arg(long, env = "MINERGUARD_STATE_DIR", value_name = "DIR")]
+    /// The folder of the sensor's store and control socket [default: /var/lib/minerguard]
+    #[arg(long, global = true, env = "MINERGUARD_STATE_DIR", value_name = "DIR")]
     state_dir: Option<PathBuf>,
 }
 
@@ -52,11 +96,5 @@ impl StateDir {
             state_dir: self.state_dir.or(config.state_dir),
             ..config
         }
-    }
-
-    /// For a client, which reads the config only if it has to.
-    pub fn resolve(self, file: &ConfigFile) -> Result<PathBuf> {
-        self.state_dir
-            .map_or_else(|| Ok(file.load()?.state_dir().into()), Ok)
     }
 }

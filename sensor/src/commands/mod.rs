@@ -1,12 +1,17 @@
 //! The command line, with one file for each subcommand.
 
+mod allow;
 mod doctor;
 mod export;
 mod flags;
+mod incidents;
+mod notify;
 mod record;
+mod release;
 mod replay;
 mod run;
 mod status;
+mod text;
 mod top;
 
 use std::{
@@ -18,7 +23,8 @@ use anyhow::Result;
 use clap::Parser;
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::{recording, report::listener, snapshot::Snapshot};
+use self::text::printable;
+use crate::{recording, report::listener, respond::guardian, snapshot::Snapshot};
 
 /// Finds browser tabs that mine cryptocurrency, by what they compute.
 #[derive(Parser)]
@@ -32,15 +38,26 @@ enum Command {
     Status(status::Args),
     /// Show it live, with each renderer's latest scores
     Top(top::Args),
+    /// List the miners that have been confirmed
+    Incidents(incidents::Args),
+    /// Say which sites may mine
+    Allow(allow::Args),
+    /// Undo a throttle or freeze, whether or not the sensor is running
+    Release(release::Args),
+    /// Show the questions of `--action ask` on this user's desktop
+    Notify(notify::Args),
     /// Watch as `run` does, and save the raw measurements
     Record(record::Args),
     /// Print the events of a recording; needs no privileges
     Replay(replay::Args),
-    /// Print the feature table of recordings as CSV; needs no privileges
+    /// Print the feature table of recordings or incidents as CSV
     Export(export::Args),
     /// The HTTP listener that `run` starts
     #[command(hide = true)]
     Listen,
+    /// The guardian that `run` starts
+    #[command(hide = true)]
+    Guard,
 }
 
 pub fn main() -> ExitCode {
@@ -60,10 +77,15 @@ pub fn main() -> ExitCode {
         Command::Doctor(args) => in_runtime(async { doctor::main(args) }),
         Command::Status(args) => status::main(args),
         Command::Top(args) => top::main(args),
+        Command::Incidents(args) => incidents::main(args),
+        Command::Allow(args) => allow::main(args),
+        Command::Release(args) => release::main(args),
+        Command::Notify(args) => in_runtime(notify::main(args)),
         Command::Record(args) => in_runtime(record::main(args)),
         Command::Replay(args) => replay::main(args),
         Command::Export(args) => export::main(args),
         Command::Listen => in_runtime(listener::serve()),
+        Command::Guard => guardian::serve(),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,
@@ -81,13 +103,6 @@ fn is_broken_pipe(error: &anyhow::Error) -> bool {
         _ => error.downcast_ref::<io::Error>(),
     };
     cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
-}
-
-/// Keeps text that came from a file from steering the terminal.
-fn printable(text: &str) -> String {
-    text.trim_end()
-        .replace('\r', "")
-        .replace(|c: char| c.is_control() && !"\n\t".contains(c), "\u{fffd}")
 }
 
 fn in_runtime(work: impl Future<Output = Result<()>>) -> Result<()> {

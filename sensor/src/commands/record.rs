@@ -11,6 +11,7 @@ use crate::{
     report::events,
     sensor::Sensor,
     snapshot::Pid,
+    sys,
 };
 
 #[derive(clap::Args)]
@@ -56,6 +57,7 @@ pub async fn main(args: Args) -> Result<()> {
         continuous: args.continuous,
     };
     let mut writer = Writer::create(&args.recording, &header)?;
+    sys::release_start_up_memory();
     tracing::info!("recording to {:?}", args.recording);
     let mut time_is_up = pin!(async {
         match args.duration {
@@ -65,7 +67,7 @@ pub async fn main(args: Args) -> Result<()> {
     });
     loop {
         writer.write(&snapshot)?;
-        events::write(
+        events::write_all(
             &mut io::stdout(),
             &snapshot,
             &decision.events,

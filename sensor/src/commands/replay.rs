@@ -68,7 +68,7 @@ pub fn main(args: Args) -> Result<()> {
             .iter()
             .filter(|window| window.score.is_none())
             .count();
-        Ok(events::write(
+        Ok(events::write_all(
             &mut out,
             &snapshot,
             &decision.events,

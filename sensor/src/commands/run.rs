@@ -1,21 +1,20 @@
 //! `minerguard run`: the sensor as a service.
 
-use std::{io, panic, pin::pin, process};
+use std::{panic, pin::pin, process};
 
-use anyhow::{Context, Result, bail};
-use tokio::sync::mpsc;
+use anyhow::{Result, bail};
+use tokio::sync::{mpsc, watch};
 
 use super::{flags, stop_signal};
 use crate::{
-    config::{Listen, Response},
+    config::Listen,
     detect::Pace,
-    report::{
-        control::{self, Peer, Reply, Request},
-        events, listener,
-        metrics::Metrics,
-        status::Status,
-    },
+    report::{control::server::Server, listener, metrics::Metrics},
+    respond::Responder,
     sensor::Sensor,
+    service::Service,
+    snapshot::Pid,
+    sys,
 };
 
 #[derive(clap::Args)]
@@ -29,78 +28,69 @@ pub struct Args {
     state_dir: flags::StateDir,
     #[command(flatten)]
     detection: flags::Detection,
-    /// What to do about a miner, besides reporting it [default: none]
-    #[arg(long, env = "MINERGUARD_ACTION")]
-    action: Option<Response>,
+    #[command(flatten)]
+    action: flags::Action,
+    /// Watch this renderer alone, to try an action out; may be repeated
+    #[arg(long)]
+    pid: Vec<Pid>,
 }
 
 pub async fn main(args: Args) -> Result<()> {
-    let mut config = args.detection.over(args.state_dir.over(args.file.load()?));
+    let mut config = args
+        .action
+        .over(args.detection.over(args.state_dir.over(args.file.load()?)));
     config.listen = args.listen.or(config.listen);
-    config.action = args.action.or(config.action);
     let mut stop = pin!(stop_signal()?);
-    let mut sensor = Sensor::start(&config, Pace::Rationed, Vec::new())?;
+    let sensor = Sensor::start(&config, Pace::Rationed, args.pid)?;
     abort_on_panic();
     let version = sensor.model.metadata().version.clone();
 
     let (queries, mut waiting) = mpsc::channel(16);
-    let _control = control::Server::start(config.state_dir(), queries.clone())?;
+    let (questions, open_questions) = watch::channel(Vec::new());
+    let _control = Server::start(config.state_dir(), queries.clone(), open_questions)?;
+    let responder = Responder::start(
+        config.responses(),
+        config.state_dir(),
+        config.allow_list(),
+        questions,
+    )?;
     let (mut listener, address) = listener::spawn(config.listen(), queries)?;
-    let mut metrics = Metrics::new(&version, listener.id().context("the HTTP listener ended")?)?;
+    let mut metrics = Metrics::new(&version)?;
+    metrics.set_process("sensor", Some(process::id()));
+    metrics.set_process("listener", listener.id());
+    metrics.set_process("guardian", responder.guardian());
     let confirm_after = humantime::format_duration(sensor.detector.policy.confirm_after);
+    let action: &str = config.responses().action.into();
+    let mut service = Service {
+        sensor,
+        responder,
+        metrics,
+    };
+    sys::release_start_up_memory();
     tracing::info!(
-        "watching with model {version:?}, confirming after {confirm_after}; metrics at http://{address}/metrics"
+        "watching with model {version:?}, confirming after {confirm_after}, action {action}; metrics at http://{address}/metrics"
     );
 
+    service.step()?;
     loop {
-        let (snapshot, decision) = sensor.step()?;
-        metrics.count(&snapshot, &decision);
-        events::write(&mut io::stdout(), &snapshot, &decision.events, &version)
-            .context("cannot write an event to stdout")?;
-        loop {
-            tokio::select! {
-                biased;
-                () = &mut stop => return Ok(()),
-                status = listener.wait() => bail!("the HTTP listener ended ({})", status?),
-                () = sensor.due() => break,
-                Some(query) = waiting.recv() => {
-                    let reply = answer(query.request, query.peer, &mut sensor, &mut metrics)?;
-                    let _ = query.reply.send(reply);
-                }
+        tokio::select! {
+            biased;
+            () = &mut stop => return service.stop(),
+            status = listener.wait() => {
+                service.stop()?;
+                bail!("the HTTP listener ended ({})", status?);
+            }
+            replaced = service.responder.guardian_replaced() => {
+                replaced?;
+                service.metrics.set_process("guardian", service.responder.guardian());
+                service.settle()?;
+            }
+            () = service.sensor.due() => service.step()?,
+            Some(query) = waiting.recv() => {
+                let _ = query.reply.send(service.answer(query.request, query.peer)?);
             }
         }
     }
-}
-
-fn answer(
-    request: Request,
-    peer: Peer,
-    sensor: &mut Sensor,
-    metrics: &mut Metrics,
-) -> Result<Reply> {
-    let health = sensor.collector.health();
-    let user = match (request, peer) {
-        (Request::Metrics, _) => {
-            return Ok(Reply::Metrics(metrics.render(&sensor.detector, &health)?));
-        }
-        (Request::Ready, _) => {
-            return Ok(health
-                .blindness()
-                .map_or(Reply::Ready, |why| Reply::NotReady(why.into())));
-        }
-        (Request::Status, Peer::Network) => {
-            return Ok(Reply::Refused("not over the network".into()));
-        }
-        (Request::Status, Peer::Administrator) => None,
-        (Request::Status, Peer::User(uid)) => Some(uid),
-    };
-    let version = &sensor.model.metadata().version;
-    Ok(Reply::Status(Box::new(Status::new(
-        &sensor.detector,
-        version,
-        health.sources,
-        user,
-    ))))
 }
 
 /// The runtime would outlive a task that panics, and the sensor would then only look alive.

@@ -5,7 +5,10 @@ use std::io::{self, Write};
 use anyhow::{Result, ensure};
 
 use super::{doctor::describe, flags, printable};
-use crate::report::{control, status::Row};
+use crate::report::{
+    control::{self, client},
+    status::Row,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -13,19 +16,17 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    file: flags::ConfigFile,
-    #[command(flatten)]
-    state_dir: flags::StateDir,
+    place: flags::Place,
 }
 
 pub fn main(args: Args) -> Result<()> {
-    let status = control::status(&args.state_dir.resolve(&args.file)?)?;
+    let status = client::status(&args.place.state_dir()?)?;
     let mut out = io::BufWriter::new(io::stdout().lock());
     if args.json {
         out.write_all(&control::line(&status)?)?;
     } else {
         writeln!(out, "{}", printable(&status.headline()))?;
-        for source in status.sources.iter().filter(|source| source.blinds()) {
+        for source in status.problems() {
             writeln!(out, "{}", describe(source))?;
         }
         if !status.renderers.is_empty() {
@@ -44,7 +45,7 @@ pub fn main(args: Args) -> Result<()> {
     Ok(())
 }
 
-fn aligned(cells: [String; 8]) -> String {
+fn aligned(cells: [String; 9]) -> String {
     let padded = cells
         .iter()
         .zip(Row::COLUMNS)

@@ -20,7 +20,7 @@ use super::{doctor::describe, flags, printable};
 use crate::{
     detect::State,
     report::{
-        control,
+        control::client,
         status::{Row, Status},
     },
 };
@@ -30,18 +30,16 @@ const REFRESH: Duration = Duration::from_millis(500);
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    file: flags::ConfigFile,
-    #[command(flatten)]
-    state_dir: flags::StateDir,
+    place: flags::Place,
 }
 
 pub fn main(args: Args) -> Result<()> {
-    let state_dir = args.state_dir.resolve(&args.file)?;
+    let state_dir = args.place.state_dir()?;
     ensure!(
         io::stdout().is_terminal(),
         "`top` needs a terminal; `minerguard status` prints the same table"
     );
-    control::status(&state_dir)?;
+    client::status(&state_dir)?;
     let result = watch(&mut ratatui::try_init()?, &state_dir);
     ratatui::restore();
     result
@@ -50,7 +48,7 @@ pub fn main(args: Args) -> Result<()> {
 fn watch(terminal: &mut DefaultTerminal, state_dir: &Path) -> Result<()> {
     let mut table = TableState::new();
     loop {
-        let status = control::status(state_dir);
+        let status = client::status(state_dir);
         terminal.draw(|frame| match &status {
             Ok(status) => draw(frame, status, &mut table),
             // An old table would pass for a live one, so only the error is shown.
@@ -78,7 +76,7 @@ fn watch(terminal: &mut DefaultTerminal, state_dir: &Path) -> Result<()> {
 
 fn draw(frame: &mut Frame<'_>, status: &Status, table_state: &mut TableState) {
     let mut heading = Text::from(Line::from(printable(&status.headline())).bold());
-    let failures = status.sources.iter().filter(|source| source.blinds());
+    let failures = status.problems();
     heading.extend(failures.map(|source| Line::from(describe(source)).red()));
     let width = usize::from(frame.area().width.max(1));
     let height = heading
@@ -97,7 +95,11 @@ fn draw(frame: &mut Frame<'_>, status: &Status, table_state: &mut TableState) {
         .renderers
         .iter()
         .map(|row| widgets::Row::new(row.cells()).style(style(row.state)));
-    let table = Table::new(rows, Row::COLUMNS.map(|(_, width)| width))
+    let mut widths = Row::COLUMNS.map(|(_, width)| Constraint::Length(width));
+    // On a narrow terminal, the site matters more than the row of scores.
+    let [.., scores, site] = &mut widths;
+    (*scores, *site) = (Constraint::Fill(1), Constraint::Min(22));
+    let table = Table::new(rows, widths)
         .header(widgets::Row::new(Row::COLUMNS.map(|(title, _)| title)).reversed());
     let help = format!(
         "Mining is confirmed after {} s of hashing. ↑↓ scroll, q quits.",
@@ -113,6 +115,7 @@ fn style(state: State) -> Style {
         State::Quiet => Style::new().dim(),
         State::Busy => Style::new(),
         State::Suspect => Style::new().yellow(),
+        State::Allowed => Style::new().green(),
         State::Mining => Style::new().red().bold(),
     }
 }

@@ -76,6 +76,10 @@ impl Clock {
         }
     }
 
+    pub fn fill(&mut self, confirm_after: Duration) {
+        (self.counted.wall, self.inherited) = (confirm_after, Duration::ZERO);
+    }
+
     pub fn inherit(&mut self, time: Duration, confirm_after: Duration) {
         let room = confirm_after.saturating_sub(self.counted.wall);
         self.inherited = self.inherited.max(time).min(room);

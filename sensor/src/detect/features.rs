@@ -1,7 +1,7 @@
 //! The formula of every feature. Models name the features that they use, so a released name keeps
 //! its meaning, and a new formula gets a new name.
 
-use std::{fmt, sync::LazyLock};
+use std::{collections::BTreeMap, fmt, sync::LazyLock};
 
 use minerguard_ebpf::value::KINDS;
 
@@ -24,6 +24,20 @@ const KIND_NAMES: [&str; KINDS] = [
     "random_double",
     "random32",
     "random64",
+];
+
+/// The features that an analyst can read at a glance.
+const EVIDENCE: [&str; 10] = [
+    "code_mixing",
+    "churn_heap_scrambled",
+    "churn_stack_scrambled",
+    "data_register_random",
+    "sched_load",
+    "sched_wakeup_rate",
+    "os_page_fault_rate",
+    "pmu_instructions_per_cycle",
+    "pmu_branch_misses_per_instruction",
+    "pmu_cache_misses_per_instruction",
 ];
 
 /// The columns of the feature table. Each starts with its source: `code`, `flow`, `data`,
@@ -50,9 +64,23 @@ impl Features {
         })
     }
 
+    pub fn without_history(burst: &Burst) -> Option<Self> {
+        Self::of(burst, &History::default())
+    }
+
     pub fn get(&self, name: &str) -> Option<f32> {
         self.0[NAMES.iter().position(|known| known == name)?]
     }
+
+    pub fn evidence(&self) -> BTreeMap<String, f64> {
+        let measured = |name: &str| Some((name.into(), rounded(self.get(name)?)));
+        EVIDENCE.into_iter().filter_map(measured).collect()
+    }
+}
+
+/// To the digits that are worth showing.
+pub fn rounded(value: f32) -> f64 {
+    (f64::from(value) * 1e5).round() / 1e5
 }
 
 /// Whether only a machine with hardware counters can measure the feature.

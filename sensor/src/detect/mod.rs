@@ -46,13 +46,20 @@ impl Default for Policy {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+/// The detector tells of the first four, and the responder of the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Action {
     Suspect,
     Confirmed,
     Cleared,
     Ended,
+    Allowed,
+    Throttled,
+    Frozen,
+    Killed,
+    Released,
+    ActionFailed,
 }
 
 /// A change that operators hear of, with the tab as it was just after.
@@ -84,7 +91,9 @@ impl Event {
         let action = match (before, tab.state()) {
             (State::Quiet | State::Busy, State::Suspect) => Action::Suspect,
             (State::Suspect, State::Mining) => Action::Confirmed,
-            (State::Suspect | State::Mining, State::Quiet | State::Busy) => Action::Cleared,
+            (State::Suspect | State::Allowed | State::Mining, State::Quiet | State::Busy) => {
+                Action::Cleared
+            }
             _ => return None,
         };
         let tab = tab.clone();
@@ -138,7 +147,7 @@ impl Detector {
             });
         }
         for burst in &snapshot.bursts {
-            let Some(tab) = self.tabs.get_mut(&burst.pid) else {
+            let Some(tab) = (self.tabs.get_mut(&burst.pid)).filter(|tab| !tab.is_held()) else {
                 continue;
             };
             change(tab, &mut |tab| {

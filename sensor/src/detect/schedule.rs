@@ -72,15 +72,11 @@ impl Schedule {
             detector
                 .tabs
                 .get(pid)
-                .is_some_and(|tab| tab.activity.is_busy())
+                .is_some_and(|tab| tab.needs_sampling())
         };
         self.turns
             .retain(|pid, _| is_busy(pid) && !snapshot.ended.contains(pid));
-        for (&pid, tab) in detector
-            .tabs
-            .iter()
-            .filter(|(_, tab)| tab.activity.is_busy())
-        {
+        for (&pid, tab) in detector.tabs.iter().filter(|(_, tab)| tab.needs_sampling()) {
             let turn = self.turns.entry(pid).or_insert_with(|| Turn::new(now));
             if snapshot.bursts.iter().any(|burst| burst.pid == pid) {
                 let pause = match self.pace {

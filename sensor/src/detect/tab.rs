@@ -1,6 +1,9 @@
 //! One renderer's way from `quiet` to `mining`.
 
-use std::{collections::VecDeque, time::Duration};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    time::Duration,
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -33,17 +36,25 @@ pub enum State {
     Quiet,
     Busy,
     Suspect,
+    Allowed,
     Mining,
 }
 
 impl State {
-    pub const ALL: [Self; 4] = [Self::Quiet, Self::Busy, Self::Suspect, Self::Mining];
+    pub const ALL: [Self; 5] = [
+        Self::Quiet,
+        Self::Busy,
+        Self::Suspect,
+        Self::Allowed,
+        Self::Mining,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Quiet => "quiet",
             Self::Busy => "busy",
             Self::Suspect => "suspect",
+            Self::Allowed => "allowed",
             Self::Mining => "mining",
         }
     }
@@ -56,10 +67,13 @@ pub struct Tab {
     /// The latest scores, oldest first.
     pub history: VecDeque<f32>,
     /// The latest window that scored as hashing.
-    pub evidence: Option<Features>,
+    evidence: Option<Features>,
     /// How many of the scores came since it last lapsed.
     current_scores: usize,
     is_mining: bool,
+    /// If it mines, someone has agreed to that.
+    pub is_allowed: bool,
+    is_held: bool,
     /// How long it has rested without a break, and the load under which it rests.
     rest: (Duration, f32),
     /// For how long it has been a suspect, if it is one.
@@ -78,6 +92,8 @@ impl Tab {
             evidence: None,
             current_scores: 0,
             is_mining: false,
+            is_allowed: false,
+            is_held: false,
             rest: (Duration::ZERO, 0.0),
             suspect_for: None,
             input: Input::default(),
@@ -88,6 +104,7 @@ impl Tab {
 
     pub fn state(&self) -> State {
         match (self.is_mining, self.is_suspect(), self.activity.is_busy()) {
+            (true, ..) if self.is_allowed => State::Allowed,
             (true, ..) => State::Mining,
             (_, true, _) => State::Suspect,
             (.., true) => State::Busy,
@@ -97,6 +114,18 @@ impl Tab {
 
     pub fn is_suspect(&self) -> bool {
         self.suspect_for.is_some()
+    }
+
+    /// Whether it is a suspect whose latest window scored as hashing.
+    pub fn is_hashing(&self) -> bool {
+        self.is_suspect() && !self.is_unsettled()
+    }
+
+    pub fn evidence(&self) -> BTreeMap<String, f64> {
+        self.evidence
+            .as_ref()
+            .map(Features::evidence)
+            .unwrap_or_default()
     }
 
     pub(super) fn suspect_for(&self) -> Option<Duration> {
@@ -134,8 +163,37 @@ impl Tab {
         })
     }
 
+    pub fn is_held(&self) -> bool {
+        self.is_held
+    }
+
+    pub(super) fn needs_sampling(&self) -> bool {
+        self.activity.is_busy() && !self.is_held
+    }
+
+    /// While it is throttled or frozen, its verdict stands: doing little is then no sign of a cure.
+    pub fn hold(&mut self) {
+        self.is_held = true;
+    }
+
+    /// It is still `mining`, and is cleared unless new windows show that it hashes.
+    pub fn release(&mut self) {
+        if std::mem::take(&mut self.is_held) {
+            self.clock.discount(self.is_mining);
+            self.lapse();
+        }
+    }
+
+    /// An earlier run of the sensor had confirmed it, so it is confirmed as soon as it hashes.
+    pub fn recall(&mut self, policy: &Policy) {
+        self.clock.fill(policy.confirm_after);
+    }
+
     /// Lets time pass. Time that the sensor did not witness counts neither for nor against it.
     pub fn advance(&mut self, elapsed: Duration, witnessed: bool, totals: Totals, policy: &Policy) {
+        if self.is_held {
+            return self.activity.advance(elapsed, totals);
+        }
         let run = totals.since(self.activity.totals).run;
         if witnessed {
             self.clock.pass(elapsed, run);
@@ -154,7 +212,7 @@ impl Tab {
         }
         let pause = self.clock.since_last_window();
         if !self.is_suspect() && pause > MINING_HOLD.min(policy.confirm_after) {
-            self.is_mining = false;
+            (self.is_mining, self.is_allowed) = (false, false);
         }
     }
 

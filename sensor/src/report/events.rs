@@ -1,67 +1,70 @@
 //! Events as JSON lines in the Elastic Common Schema.
 
 use std::{
+    collections::BTreeSet,
     io::{self, Write},
-    time::{Duration, SystemTime},
 };
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::{
-    detect::{Action, Event},
+    detect::{Action, Event, features::rounded},
+    site::Origin,
     snapshot::Snapshot,
+    store::{Incident, Moment},
 };
 
 const ECS_VERSION: &str = "8.11.0";
 
-/// The features that an analyst can read at a glance.
-const EVIDENCE: [&str; 9] = [
-    "code_mixing",
-    "data_register_random",
-    "data_stack_random",
-    "sched_load",
-    "sched_wakeup_rate",
-    "os_page_fault_rate",
-    "pmu_instructions_per_cycle",
-    "pmu_branch_misses_per_instruction",
-    "pmu_cache_misses_per_instruction",
-];
-
-pub fn write(
+/// Writes what the detector alone has to say of `snapshot`.
+pub fn write_all(
     out: &mut impl Write,
     snapshot: &Snapshot,
     events: &[Event],
     model_version: &str,
 ) -> io::Result<()> {
-    for event in events {
-        // One write, so that a line is never split by another writer's.
-        out.write_all(
-            format!("{}\n", document(event, snapshot.unix_time, model_version)).as_bytes(),
-        )?;
-    }
-    Ok(())
+    let at = Moment(0).plus(snapshot.unix_time);
+    events
+        .iter()
+        .try_for_each(|event| write(out, at, event, None, model_version))
 }
 
-fn document(Event { action, tab }: &Event, unix_time: Duration, model_version: &str) -> Value {
-    let measured = |name: &&str| {
-        Some((
-            (*name).to_owned(),
-            rounded(tab.evidence.as_ref()?.get(name)?),
-        ))
-    };
-    let evidence: Map<String, Value> = EVIDENCE.iter().filter_map(measured).collect();
+/// If there is an `incident`, `event` is its latest step.
+pub fn write(
+    out: &mut impl Write,
+    at: Moment,
+    event: &Event,
+    incident: Option<&Incident>,
+    model_version: &str,
+) -> io::Result<()> {
+    let mut document = document(event, at, model_version);
+    if let Some(incident) = incident {
+        add_incident(&mut document, incident);
+    }
+    // One write, so that a line is never split by another writer's.
+    out.write_all(format!("{document}\n").as_bytes())
+}
+
+fn document(Event { action, tab }: &Event, at: Moment, model_version: &str) -> Value {
     let (kind, category) = match action {
         Action::Confirmed => ("alert", json!(["process", "intrusion_detection"])),
         _ => ("event", json!(["process"])),
     };
-    json!({
-        "@timestamp": humantime::format_rfc3339_millis(SystemTime::UNIX_EPOCH + unix_time).to_string(),
+    let (kind_of_change, outcome) = match action {
+        Action::Ended => ("end", None),
+        Action::Killed => ("end", Some("success")),
+        Action::Throttled | Action::Frozen | Action::Released => ("change", Some("success")),
+        Action::ActionFailed => ("change", Some("failure")),
+        _ => ("info", None),
+    };
+    let mut document = json!({
+        "@timestamp": at,
         "ecs": { "version": ECS_VERSION },
         "event": {
-            "action": action,
+            "action": <&str>::from(action),
             "kind": kind,
             "category": category,
-            "type": [if *action == Action::Ended { "end" } else { "info" }],
+            "type": [kind_of_change],
             "module": "minerguard",
         },
         "process": { "pid": tab.renderer.pid },
@@ -72,11 +75,57 @@ fn document(Event { action, tab }: &Event, unix_time: Duration, model_version: &
             "score": tab.score().map(rounded),
             "cpu_seconds": rounded(tab.hashing_cpu().as_secs_f32()),
             "model_version": model_version,
-            "evidence": evidence,
+            "evidence": tab.evidence(),
         },
-    })
+    });
+    set(&mut document, ["event", "outcome"], outcome);
+    document
 }
 
-fn rounded(value: f32) -> Value {
-    json!((f64::from(value) * 1e5).round() / 1e5)
+fn add_incident(document: &mut Value, incident: &Incident) {
+    let step = incident.actions.last();
+    set(
+        document,
+        ["event", "reason"],
+        step.and_then(|it| it.reason.clone()),
+    );
+    set(
+        document,
+        ["minerguard", "method"],
+        step.and_then(|it| it.method.clone()),
+    );
+    set(
+        document,
+        ["minerguard", "incident"],
+        Some(incident.id.clone()),
+    );
+    set(document, ["minerguard", "unit"], incident.unit.clone());
+    set(
+        document,
+        ["minerguard", "origins"],
+        Some(json!(incident.origins)),
+    );
+    set(document, ["user", "name"], incident.user.clone());
+    set(document, ["container", "id"], incident.container.clone());
+    let hosts: BTreeSet<_> = incident.origins.iter().map(Origin::host).collect();
+    set(
+        document,
+        ["related", "hosts"],
+        (!hosts.is_empty()).then(|| json!(hosts)),
+    );
+    // Which of several it is that mines cannot be told.
+    if let (Some(origin), 1) = (incident.origins.first(), incident.origins.len()) {
+        document["url"] = json!({
+            "scheme": origin.scheme(),
+            "domain": origin.host(),
+            "port": origin.port(),
+        });
+    }
+}
+
+/// What is unknown is left out.
+fn set(document: &mut Value, [object, field]: [&str; 2], value: Option<impl Into<Value>>) {
+    if let Some(value) = value {
+        document[object][field] = value.into();
+    }
 }

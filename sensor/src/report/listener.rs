@@ -22,7 +22,7 @@ use tokio::{
 };
 
 use super::{
-    control::{self, Peer, Query},
+    control::{self, Query},
     http,
 };
 
@@ -47,7 +47,7 @@ pub fn spawn(address: SocketAddr, queries: mpsc::Sender<Query>) -> Result<(Child
         .kill_on_drop(true)
         .spawn()
         .context("cannot start the HTTP listener")?;
-    tokio::spawn(control::converse(ours.try_into()?, Peer::Network, queries));
+    tokio::spawn(control::converse(ours.try_into()?, queries));
     Ok((child, address))
 }
 

@@ -10,12 +10,20 @@ use prometheus::{
 
 use crate::{
     collect::Health,
-    detect::{Action, Decision, Detector, State},
+    detect::{Action, Decision, Detector, Event, State},
     snapshot::{Pid, Snapshot},
 };
 
 /// Miners that get series of their own. Others still count in `minerguard_renderers`.
 const MAX_MINER_SERIES: usize = 8;
+const OUTCOMES: [Action; 6] = [
+    Action::Allowed,
+    Action::Throttled,
+    Action::Frozen,
+    Action::Killed,
+    Action::Released,
+    Action::ActionFailed,
+];
 
 pub struct Metrics {
     registry: Registry,
@@ -23,6 +31,8 @@ pub struct Metrics {
     suspects: CounterVec,
     detections: CounterVec,
     stolen: CounterVec,
+    actions: CounterVec,
+    held: GaugeVec,
     miner_score: GaugeVec,
     miner_cpu: CounterVec,
     scores: Histogram,
@@ -34,8 +44,8 @@ pub struct Metrics {
     map_fill: GaugeVec,
     own_cpu: CounterVec,
     own_memory: GaugeVec,
-    /// The sensor's processes, by role.
-    processes: [(&'static str, Process); 2],
+    /// The sensor's processes by role, each with the clock ticks that have been counted.
+    processes: BTreeMap<&'static str, (Process, u64)>,
     /// Browsers that have been seen keep their series, at zero once they close.
     browsers: BTreeMap<String, [u32; State::ALL.len()]>,
 }
@@ -52,7 +62,7 @@ fn raise(counter: &CounterVec, labels: &[&str], total: f64) {
 }
 
 impl Metrics {
-    pub fn new(model_version: &str, listener: Pid) -> Result<Self> {
+    pub fn new(model_version: &str) -> Result<Self> {
         let registry = Registry::new_custom(Some("minerguard".into()), None)?;
         let gauge = |name, labels: &[&str], help| {
             register(&registry, GaugeVec::new(Opts::new(name, help), labels)?)
@@ -89,6 +99,16 @@ impl Metrics {
                 "stolen_cpu_seconds_total",
                 &["browser"],
                 "CPU time used by confirmed miners.",
+            )?,
+            actions: counter(
+                "actions_total",
+                &["outcome"],
+                "What came of acting on miners.",
+            )?,
+            held: gauge(
+                "held_renderers",
+                &[],
+                "Renderers that are throttled or frozen.",
             )?,
             miner_score: gauge(
                 "miner_score",
@@ -129,19 +149,25 @@ impl Metrics {
                 &["process"],
                 "Resident memory of the sensor's own processes.",
             )?,
-            processes: [
-                ("sensor", Process::myself()?),
-                ("listener", Process::new(listener as i32)?),
-            ],
+            processes: BTreeMap::new(),
             browsers: BTreeMap::new(),
             registry,
         };
         raise(&metrics.samples, &[], 0.0);
         raise(&metrics.lost, &["window"], 0.0);
+        for outcome in OUTCOMES {
+            raise(&metrics.actions, &[outcome.into()], 0.0);
+        }
         for browser in ["chromium", "firefox"] {
             metrics.introduce(browser);
         }
         Ok(metrics)
+    }
+
+    pub fn set_process(&mut self, role: &'static str, pid: Option<Pid>) {
+        if let Some(process) = pid.and_then(|pid| Process::new(pid as i32).ok()) {
+            self.processes.insert(role, (process, 0));
+        }
     }
 
     /// Starts a browser's counters at zero, so that `increase` sees its first detection.
@@ -178,24 +204,28 @@ impl Metrics {
                 .with_label_values(&[&window.browser])
                 .inc_by(window.stolen_cpu.as_secs_f64());
         }
-        for event in &decision.events {
-            let browser = [&event.tab.renderer.browser];
-            match event.action {
-                Action::Suspect => self.suspects.with_label_values(&browser).inc(),
-                Action::Confirmed => self.detections.with_label_values(&browser).inc(),
-                Action::Cleared | Action::Ended => {}
-            }
-        }
+    }
+
+    pub fn count_event(&self, Event { action, tab }: &Event) {
+        let (counter, label) = match action {
+            Action::Suspect => (&self.suspects, tab.renderer.browser.as_str()),
+            Action::Confirmed => (&self.detections, tab.renderer.browser.as_str()),
+            Action::Cleared | Action::Ended => return,
+            outcome => (&self.actions, outcome.into()),
+        };
+        counter.with_label_values(&[label]).inc();
     }
 
     pub fn render(&mut self, detector: &Detector, health: &Health) -> Result<String> {
         self.set_renderers(detector);
         self.set_health(health);
-        for (role, process) in &self.processes {
-            // A reading that fails leaves the last one standing; the sensor ends with its listener.
+        for (role, (process, counted)) in &mut self.processes {
+            // A reading that fails leaves the last one standing.
             if let Ok(stat) = process.stat() {
-                let seconds = (stat.utime + stat.stime) as f64 / procfs::ticks_per_second() as f64;
-                raise(&self.own_cpu, &[role], seconds);
+                let ticks = stat.utime + stat.stime;
+                let gained = ticks.saturating_sub(std::mem::replace(counted, ticks));
+                let seconds = gained as f64 / procfs::ticks_per_second() as f64;
+                self.own_cpu.with_label_values(&[role]).inc_by(seconds);
                 self.own_memory
                     .with_label_values(&[role])
                     .set((stat.rss * procfs::page_size()) as f64);
@@ -218,6 +248,8 @@ impl Metrics {
                     .set(count.into());
             }
         }
+        let held = detector.tabs.values().filter(|tab| tab.is_held()).count();
+        self.held.with_label_values::<&str>(&[]).set(held as f64);
         self.miner_score.reset();
         self.miner_cpu.reset();
         let miners = detector

@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    collect::Source,
+    collect::{HARDWARE_COUNTERS, Source},
     detect::{Detector, State, Tab},
+    respond::Responder,
+    site::{Origins, joined},
     snapshot::Pid,
 };
 
@@ -35,12 +37,18 @@ pub struct Row {
     /// Progress towards `confirm_after_seconds`.
     pub hashing_seconds: f32,
     pub hashing_cpu_seconds: f32,
+    /// The rest is for a confirmed miner alone.
+    pub incident: Option<String>,
+    pub origins: Origins,
+    /// `throttled` or `frozen`.
+    pub held: Option<String>,
 }
 
 impl Status {
     /// Lists the renderers of `user` alone, if one is given.
     pub fn new(
         detector: &Detector,
+        responder: &Responder,
         model_version: &str,
         sources: Vec<Source>,
         user: Option<u32>,
@@ -50,7 +58,7 @@ impl Status {
             .tabs
             .values()
             .filter(visible)
-            .map(Row::new)
+            .map(|tab| Row::new(tab, responder))
             .collect();
         renderers.sort_by_key(|row| (std::cmp::Reverse(row.state), row.pid));
         Self {
@@ -62,6 +70,13 @@ impl Status {
             sources,
             renderers,
         }
+    }
+
+    /// All but the hardware counters, which most virtual machines lack.
+    pub fn problems(&self) -> impl Iterator<Item = &Source> {
+        self.sources
+            .iter()
+            .filter(|it| !it.up && it.name != HARDWARE_COUNTERS)
     }
 
     pub fn headline(&self) -> String {
@@ -84,18 +99,20 @@ impl Status {
 
 impl Row {
     /// Each column's title and width.
-    pub const COLUMNS: [(&str, u16); 8] = [
+    pub const COLUMNS: [(&str, u16); 9] = [
         ("PID", 7),
         ("UID", 6),
         ("BROWSER", 10),
-        ("STATE", 7),
+        ("STATE", 9),
         ("CPU", 6),
         ("HASHING", 7),
         ("SCORE", 5),
         ("SCORES", 24),
+        ("SITE", 40),
     ];
 
-    fn new(tab: &Tab) -> Self {
+    fn new(tab: &Tab, responder: &Responder) -> Self {
+        let (incident, held) = responder.case(tab.renderer.pid).unzip();
         let suspected = |seconds: f32| {
             if tab.state() >= State::Suspect {
                 seconds
@@ -113,10 +130,13 @@ impl Row {
             scores: tab.history.iter().copied().collect(),
             hashing_seconds: suspected(tab.hashing_time().as_secs_f32()),
             hashing_cpu_seconds: suspected(tab.hashing_cpu().as_secs_f32()),
+            incident: incident.map(|it| it.id.clone()),
+            origins: incident.map(|it| it.origins.clone()).unwrap_or_default(),
+            held: held.flatten().map(|it| <&str>::from(it).into()),
         }
     }
 
-    pub fn cells(&self) -> [String; 8] {
+    pub fn cells(&self) -> [String; 9] {
         const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
         let bar = |score: &f32| BARS[((score * 8.0) as usize).min(7)];
         let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".into());
@@ -124,13 +144,17 @@ impl Row {
             self.pid.to_string(),
             self.uid.to_string(),
             self.browser.clone(),
-            self.state.name().into(),
+            self.held.as_deref().unwrap_or(self.state.name()).into(),
             format!("{:.1}%", self.load * 100.0),
             or_dash(
                 (self.state >= State::Suspect).then(|| format!("{:.0} s", self.hashing_seconds)),
             ),
             or_dash(self.score.map(|score| format!("{score:.2}"))),
             self.scores.iter().map(bar).collect(),
+            match (&self.incident, self.origins.is_empty()) {
+                (Some(_), true) => "unknown".into(),
+                _ => joined(&self.origins, " "),
+            },
         ]
     }
 }

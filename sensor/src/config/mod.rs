@@ -1,21 +1,25 @@
 //! The settings, from flags, then `MINERGUARD_*` variables, then the TOML file, then defaults.
 
+mod values;
+
 use std::{
     fs::File,
     io::Read,
     net::{Ipv4Addr, SocketAddr},
+    num::NonZeroU32,
     path::{Path, PathBuf},
-    str::FromStr,
-    time::Duration,
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use minerguard_models::Model;
 use serde::Deserialize;
 
+pub use self::values::{ConfirmAfter, Listen, SuspectScore};
+use self::values::{Lifetime, Percent, Version};
 use crate::{
     collect::matcher::Matcher,
     detect::{Policy, features},
+    respond::{Response, Settings},
 };
 
 const DEFAULT_FILE: &str = "/etc/minerguard/config.toml";
@@ -34,6 +38,15 @@ pub struct Config {
     pub confirm_after: Option<ConfirmAfter>,
     pub suspect_score: Option<SuspectScore>,
     pub action: Option<Response>,
+    pub throttle_percent: Option<Percent>,
+    pub action_expires: Option<Lifetime>,
+    pub actions_per_hour: Option<NonZeroU32>,
+    pub act_on_apps: Option<bool>,
+    pub act_on_browser_pages: Option<bool>,
+    pub allow_list: Option<PathBuf>,
+    pub consent: Option<bool>,
+    pub consent_expires: Option<Lifetime>,
+    pub keep_incidents: Option<Lifetime>,
     pub renderers: Vec<Matcher>,
 }
 
@@ -55,9 +68,13 @@ impl Config {
         };
         let mut config: Self = read().with_context(|| format!("cannot use the config {path:?}"))?;
         let folder = path.parent().unwrap_or(path);
-        for setting in [&mut config.state_dir, &mut config.model]
-            .into_iter()
-            .flatten()
+        for setting in [
+            &mut config.state_dir,
+            &mut config.model,
+            &mut config.allow_list,
+        ]
+        .into_iter()
+        .flatten()
         {
             *setting = folder.join(&*setting);
         }
@@ -87,6 +104,32 @@ impl Config {
         }
     }
 
+    pub fn responses(&self) -> Settings {
+        let base = Settings::default();
+        let time = |given: Option<Lifetime>, base| given.map_or(base, |time| time.0);
+        Settings {
+            action: self.action.unwrap_or(base.action),
+            throttle_share: self
+                .throttle_percent
+                .map_or(base.throttle_share, |it| it.0 / 100.0),
+            action_expires: time(self.action_expires, base.action_expires),
+            actions_per_hour: self
+                .actions_per_hour
+                .map_or(base.actions_per_hour, u32::from),
+            act_on_apps: self.act_on_apps.unwrap_or(base.act_on_apps),
+            act_on_browser_pages: self
+                .act_on_browser_pages
+                .unwrap_or(base.act_on_browser_pages),
+            consent: self.consent.unwrap_or(base.consent),
+            consent_expires: time(self.consent_expires, base.consent_expires),
+            keep_incidents: time(self.keep_incidents, base.keep_incidents),
+        }
+    }
+
+    pub fn allow_list(&self) -> PathBuf {
+        (self.allow_list.clone()).unwrap_or_else(|| self.state_dir().join("allow.txt"))
+    }
+
     /// The file's come first, so that they can name a browser more exactly.
     pub fn matchers(&self) -> Vec<Matcher> {
         [self.renderers.clone(), Matcher::built_in()].concat()
@@ -100,93 +143,13 @@ impl Config {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "i64")]
-pub struct Version;
-
-impl TryFrom<i64> for Version {
-    type Error = anyhow::Error;
-
-    fn try_from(version: i64) -> Result<Self> {
-        ensure!(version == 1, "this release reads version 1 of the config");
-        Ok(Self)
-    }
-}
-
-/// What is done about a confirmed miner, besides reporting it.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Response {
-    None,
-}
-
-/// Lets a type be read from the file as it is from a flag.
-macro_rules! from_text {
-    ($($type:ty),*) => {$(
-        impl TryFrom<String> for $type {
-            type Error = anyhow::Error;
-
-            fn try_from(text: String) -> Result<Self> {
-                text.parse()
-            }
-        }
-    )*};
-}
-from_text!(Listen, ConfirmAfter);
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Listen(SocketAddr);
-
-impl FromStr for Listen {
-    type Err = anyhow::Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match text.trim().parse() {
-            Ok(address) => Ok(Self(address)),
-            Err(_) => bail!(
-                "give an IP address and a port, such as 127.0.0.1:{DEFAULT_PORT} or [::]:{DEFAULT_PORT}"
-            ),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
-pub struct ConfirmAfter(Duration);
-
-impl FromStr for ConfirmAfter {
-    type Err = anyhow::Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match humantime::parse_duration(text) {
-            Ok(time) if (1..=86_400).contains(&time.as_secs()) => Ok(Self(time)),
-            _ => bail!("give a time from 1s to 24h with its unit, such as \"90s\" or \"2m\""),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "f32")]
-pub struct SuspectScore(f32);
-
-impl TryFrom<f32> for SuspectScore {
-    type Error = anyhow::Error;
-
-    fn try_from(score: f32) -> Result<Self> {
-        ensure!(
-            (0.5..1.0).contains(&score),
-            "give a score of at least 0.5 and below 1"
-        );
-        Ok(Self(score))
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
 
-    const EXAMPLE: &str = include_str!("../../deploy/config.toml");
+    const EXAMPLE: &str = include_str!("../../../deploy/config.toml");
 
     fn load(text: &str) -> Result<Config> {
         let file = tempfile::NamedTempFile::new().unwrap();
@@ -199,6 +162,7 @@ mod tests {
         let (example, defaults) = (load(EXAMPLE).unwrap(), Config::default());
         assert_eq!(example.listen(), defaults.listen());
         assert_eq!(example.state_dir(), defaults.state_dir());
+        assert_eq!(example.responses(), defaults.responses());
         let other = Policy {
             confirm_after: Duration::ZERO,
             suspect_score: 0.0,
@@ -220,6 +184,8 @@ mod tests {
             ("confirm-after = \"0s\"", "from 1s"),
             ("suspect-score = nan", "at least 0.5"),
             ("listen = \"localhost\"", "IP address"),
+            ("throttle-percent = 0.01", "from 0.5 to 50"),
+            ("action-expires = \"1\"", "with its unit"),
             ("version = 2", "version 1"),
             ("[[renderers]]\nbrowser = \"x\"", "every process"),
             (
