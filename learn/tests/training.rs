@@ -63,6 +63,30 @@ fn the_model_learns_and_finds_its_features_by_name() {
 }
 
 #[test]
+fn each_baseline_learns() {
+    for learner in ["threshold", "minerguard"] {
+        let table = table()
+            .replace("family,", "family,recording,")
+            .replace(",x86_64", ",RUN,x86_64");
+        let table: String = (0..)
+            .zip(table.split_inclusive('\n'))
+            .map(|(n, row)| row.replace("RUN", &n.to_string()))
+            .collect();
+        let (bytes, _) = train(&table, &["--learner", learner]).unwrap();
+        let model =
+            Model::from_bytes("test", &bytes, &["code_a", "code_b"].map(String::from)).unwrap();
+        assert!(
+            model.score(&[Some(0.9), Some(0.7)]) > Some(0.5),
+            "{learner}"
+        );
+        assert!(
+            model.score(&[Some(0.1), Some(0.3)]).unwrap() < 0.5,
+            "{learner}"
+        );
+    }
+}
+
+#[test]
 fn the_seed_decides_the_model() {
     assert_eq!(train(&table(), &[]), train(&table(), &[]));
     assert_ne!(train(&table(), &[]), train(&table(), &["--seed", "1"]));

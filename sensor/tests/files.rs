@@ -9,6 +9,10 @@ const MINER: &str = concat!(
     env!("CARGO_MANIFEST_DIR"),
     "/../lab/recordings/mining/sha256d/sha256d-js.chromium.100.rec"
 );
+const LONG_MINER: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/../lab/recordings/mining/sha256d/sha256d-rust.chromium.5.long.rec"
+);
 const MODEL: &[u8] = include_bytes!("../../models/sensor.onnx");
 
 /// Whether it succeeded, its standard output, and its standard error.
@@ -57,6 +61,14 @@ fn a_replay_follows_the_recordings_settings_unless_told_otherwise() {
         actions(&minerguard(&["replay", MINER, "--confirm-after", "2s"]).1),
         ["suspect", "confirmed"]
     );
+}
+
+#[test]
+fn a_rationed_replay_follows_its_seed_and_still_finds_the_miner() {
+    let replay = |seed| minerguard(&["replay", LONG_MINER, "--rationed", seed]).1;
+    assert_eq!(replay("1"), replay("1"));
+    assert_ne!(replay("1"), replay("2"));
+    assert_eq!(actions(&replay("1")), ["suspect", "confirmed"]);
 }
 
 #[test]
@@ -112,7 +124,10 @@ fn a_model_that_is_corrupt_or_expects_other_features_is_refused_by_name() {
         (b"<html>Not found</html>".to_vec(), "corrupt"),
         (MODEL[..MODEL.len() / 2].to_vec(), "corrupt"),
         (one_bit, "checksum"),
-        (replaced(MODEL, "code_xor", "code_nor"), "code_nor"),
+        (
+            replaced(MODEL, "flow_has_add", "flow_has_odd"),
+            "flow_has_odd",
+        ),
         (replaced(MODEL, "x86_64", "mips64"), "mips64"),
     ] {
         let path = saved(&folder, "bad.onnx", &bytes);

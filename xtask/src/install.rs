@@ -47,6 +47,10 @@ fn update_package_lists(shell: &Shell, wanted: &str) -> Result<()> {
 }
 
 pub fn apt(packages: &[&str]) -> Result<()> {
+    apt_with(&[], packages)
+}
+
+fn apt_with(choices: &[&str], packages: &[&str]) -> Result<()> {
     if packages.is_empty() {
         return Ok(());
     }
@@ -62,6 +66,7 @@ pub fn apt(packages: &[&str]) -> Result<()> {
     ];
     apt_get(&shell)
         .args(options)
+        .args(choices)
         .args(packages)
         .run()
         .with_context(|| format!("cannot install {names}"))
@@ -114,6 +119,36 @@ pub fn lab(engines: &[Engine]) -> Result<()> {
         ])?;
     }
     Ok(())
+}
+
+/// Where `qemu-utils` has come from the backports, the emulator must come from there too.
+pub fn qemu() -> Result<()> {
+    let Err(error) = programs(&[("qemu-system-x86_64", "qemu-system-x86")]) else {
+        return Ok(());
+    };
+    let shell = shell()?;
+    let utils = cmd!(shell, "dpkg-query --show qemu-utils")
+        .read()
+        .unwrap_or_default();
+    if !utils.contains("~bpo") {
+        return Err(error);
+    }
+    let suite = cmd!(shell, "sh -c '. /etc/os-release; echo $VERSION_CODENAME'").read()?;
+    let mirrors = cmd!(
+        shell,
+        "apt-get indextargets --format '$(REPO_URI)' 'Release: '{suite}"
+    )
+    .read()?;
+    let mirror = mirrors.lines().next().context("apt has no mirror")?;
+    let (folder, backports) = (shell.create_temp_dir()?, format!("{suite}-backports"));
+    let list = folder.path().join("backports.list");
+    shell.write_file(&list, format!("deb {mirror} {backports} main\n"))?;
+    let source = format!("-oDir::Etc::SourceList={}", list.display());
+    apt_get(&shell)
+        .args(["update", "-qq", "--no-list-cleanup", &source])
+        .ignore_status()
+        .run()?;
+    apt_with(&[&source, "-t", &backports], &["qemu-system-x86"])
 }
 
 /// A server from the first of `packages` that has it. Installing one would start it on every

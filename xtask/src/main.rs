@@ -21,8 +21,15 @@ enum Task {
     Train(tasks::train::Args),
     /// Replay the lab's recordings through the detector, and update the model card
     Eval(tasks::eval::Args),
-    /// Measure the time to `suspect`, and the cost beside process-exporter
+    /// Measure the time to `suspect`, a throttle, and the cost beside process-exporter
     Bench(tasks::bench::Args),
+    /// Kill a sensor while it acts, many times, and check what it leaves
+    Faults(tasks::faults::Args),
+    /// Check the actions under systemd and cgroup v2, in QEMU
+    Vm,
+    /// The guest's side of `vm`
+    #[command(hide = true)]
+    Guest,
     /// Has the kernel time BPF programs until standard input closes
     #[command(hide = true)]
     TimeBpf,
@@ -37,6 +44,9 @@ fn main() -> Result<()> {
         Task::Train(args) => tasks::train::main(&args),
         Task::Eval(args) => tasks::eval::main(&args),
         Task::Bench(args) => tasks::bench::main(&args),
+        Task::Faults(args) => tasks::faults::main(&args),
+        Task::Vm => tasks::vm::main(),
+        Task::Guest => tasks::vm::guest::main(),
         Task::TimeBpf => tasks::bench::time_bpf(),
     }
 }

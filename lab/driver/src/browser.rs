@@ -12,7 +12,7 @@ use crate::bundles::dist;
 use crate::family::Family;
 use crate::page::Host;
 use crate::protocol::Order;
-use crate::server::{FIRST_SITE, PORT, SERVICE_WORKER, Server};
+use crate::server::{FIRST_SITE, PORT, PRIVATE, SERVICE_WORKER, Server};
 use crate::{Engine, Page, Tab, namespace, renderer, root};
 
 /// Dropping it ends all its processes and removes its profile.
@@ -27,6 +27,11 @@ pub struct Browser {
 impl Browser {
     /// Starts the browser on a quiet page, whose only job is to open the other tabs.
     pub fn launch(engine: Engine) -> Result<Self> {
+        Self::launch_on(engine, None)
+    }
+
+    /// With an X `display`, Chromium and Firefox open a window on it.
+    pub fn launch_on(engine: Engine, display: Option<&str>) -> Result<Self> {
         ensure!(
             dist().join("page.js").exists(),
             "the lab is not built: run `npm ci && npm run build` in lab"
@@ -34,7 +39,8 @@ impl Browser {
         let profile = new_profile(engine)?;
         let log_path = profile.path().join("browser.log");
         let log = File::create(&log_path)?;
-        let mut command = engine.command(profile.path(), &format!("http://{FIRST_SITE}/"))?;
+        let mut command =
+            engine.command(profile.path(), &format!("http://{FIRST_SITE}/"), display)?;
         command
             .stdin(Stdio::null())
             .stdout(log.try_clone()?)
@@ -71,7 +77,7 @@ impl Browser {
         let _turn = self.opening.lock().unwrap_or_else(PoisonError::into_inner);
         let top = self.server.add_site();
         self.server.first_site.demand(Order::Open {
-            url: top.origin(),
+            url: format!("{}/{PRIVATE}?{PRIVATE}#{PRIVATE}", top.origin()),
             window: plans.needs_window,
         })?;
         top.wait_loaded()?;

@@ -11,7 +11,6 @@ use anyhow::{Context, Error, Result};
 use rustix::process::geteuid;
 
 const CHROMIUM_FLAGS: &[&str] = &[
-    "--headless",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-default-apps",
@@ -62,7 +61,12 @@ impl Engine {
     }
 
     /// Prepares the empty profile, and returns the command that opens `url` with it.
-    pub(crate) fn command(self, profile: &Path, url: &str) -> Result<Command> {
+    pub(crate) fn command(
+        self,
+        profile: &Path,
+        url: &str,
+        display: Option<&str>,
+    ) -> Result<Command> {
         let program = self
             .program()
             .with_context(|| format!("{self} is not on PATH: install it"))?;
@@ -70,6 +74,11 @@ impl Engine {
             Self::Chromium => chromium(&program, profile),
             Self::Firefox => firefox(&program, profile)?,
             Self::Epiphany => epiphany(&program, profile)?,
+        };
+        match display {
+            _ if self == Self::Epiphany => &mut command,
+            Some(display) => command.env("DISPLAY", display),
+            None => command.arg("--headless"),
         };
         command.arg(url).current_dir(profile).env("HOME", profile);
         Ok(command)
@@ -101,7 +110,7 @@ fn firefox(program: &Path, profile: &Path) -> Result<Command> {
     fs::write(profile.join("user.js"), include_str!("firefox-prefs.js"))?;
     let mut command = detached(program);
     command
-        .args(["--headless", "--no-remote", "--profile"])
+        .args(["--no-remote", "--profile"])
         .arg(profile)
         .env("MOZ_CRASHREPORTER_DISABLE", "1");
     Ok(command)

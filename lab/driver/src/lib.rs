@@ -33,5 +33,6 @@ pub use bundles::build;
 pub use catalogue::{Class, Workload, catalogue, root};
 pub use engine::{Engine, on_path};
 pub use page::Page;
+pub use server::PRIVATE;
 pub use tab::Tab;
 pub use usage::Usage;

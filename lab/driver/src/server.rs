@@ -16,6 +16,8 @@ use crate::site::Site;
 
 /// Always free, because each browser has its own network namespace.
 pub(crate) const PORT: u16 = 8000;
+/// The path, query and fragment of every page, so that a test can tell if one leaks.
+pub const PRIVATE: &str = "private-to-the-user";
 pub(crate) const FIRST_SITE: SocketAddrV4 = SocketAddrV4::new(Ipv4Addr::LOCALHOST, PORT);
 
 /// Takes `?workload=NAME`.
@@ -120,7 +122,7 @@ fn answer(stream: &TcpStream, sites: &Sites) -> Result<()> {
             );
             respond(stream, "text/javascript", CACHED, script.as_bytes())
         }
-        "/" => send_file(stream, "index.html"),
+        _ if path == "/" || path.ends_with(PRIVATE) => send_file(stream, "index.html"),
         path => send_file(stream, path.trim_start_matches('/')),
     }
 }

@@ -1,4 +1,4 @@
-//! The mean of several small networks with one hidden layer, which is itself one wider network.
+//! The mean of two small networks with one hidden layer, which is itself one wider network.
 
 use anyhow::Result;
 use candle_core::Tensor;
@@ -10,15 +10,15 @@ use crate::{
     network::{Layer, Network, Scaling},
 };
 
-const MEMBERS: usize = 5;
-const HIDDEN: usize = 32;
-const STEPS: usize = 1000;
+const MEMBERS: usize = 2;
+const HIDDEN: usize = 64;
+const STEPS: usize = 8000;
 const BATCH: usize = 128;
 const LEARNING_RATE: f64 = 0.005;
-const WEIGHT_DECAY: f64 = 0.1;
+const WEIGHT_DECAY: f64 = 0.01;
 /// Hiding and blurring inputs at random keeps the network from resting on one family's quirk.
-const INPUT_DROPOUT: f32 = 0.5;
-const INPUT_NOISE: f32 = 1.2;
+const INPUT_DROPOUT: f32 = 0.3;
+const INPUT_NOISE: f32 = 0.8;
 
 /// Draws windows so that both classes weigh the same, as does each family in a class and each
 /// recording in a family.

@@ -229,7 +229,7 @@ impl Responder {
             if let Some(tab) = detector
                 .tabs
                 .get_mut(&pid)
-                .filter(|_| only.is_none_or(|it| it == pid))
+                .filter(|_| only.is_none_or(|it| it == pid && case.is_held()))
             {
                 released.extend(case.is_held().then_some(pid));
                 case.release(tab, "an administrator released it", &mut self.means);

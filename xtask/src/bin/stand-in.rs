@@ -11,6 +11,7 @@ use std::{
 fn main() -> io::Result<()> {
     let behaviour: fn() = match env::args_os().next_back().unwrap_or_default().to_str() {
         Some("spin") => || spin(Duration::MAX),
+        Some("hash") => hash,
         Some("churn") => churn,
         Some("nap") => nap,
         Some("gaps") => gaps,
@@ -26,6 +27,14 @@ fn spin(time: Duration) {
     let started = Instant::now();
     while started.elapsed() < time {
         (0..1000).for_each(|_| spin_loop());
+    }
+}
+
+/// Stirs a state that is no block of any coin.
+fn hash() {
+    let mut state = [1; 25];
+    loop {
+        tiny_keccak::keccakf(&mut state);
     }
 }
 

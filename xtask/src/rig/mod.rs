@@ -1,5 +1,7 @@
 //! Real processes to test and measure with. Each one ends with its guard.
 
+mod desktop;
+pub mod held;
 mod process;
 mod prometheus;
 mod sensor;
@@ -12,8 +14,10 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
+use minerguard_lab::{Browser, Page, Tab};
 
 pub use self::{
+    desktop::Desktop,
     process::{Running, ask_for_sudo, privileged},
     prometheus::Prometheus,
     sensor::{Sensor, record, record_with},
@@ -36,6 +40,14 @@ pub fn wait_for<T>(what: &str, mut check: impl FnMut() -> Result<Option<T>>) -> 
 
 pub fn wait_until(what: &str, mut check: impl FnMut() -> Result<bool>) -> Result<()> {
     wait_for(what, || Ok(check()?.then_some(())))
+}
+
+/// Opens a page, and returns once it is at work.
+pub fn start_page(browser: &Browser, page: &Page) -> Result<Tab> {
+    let tab = browser.open(page)?;
+    tab.start()?;
+    tab.wait_running(PATIENCE)?;
+    Ok(tab)
 }
 
 pub fn free_address() -> Result<SocketAddr> {

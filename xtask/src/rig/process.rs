@@ -14,8 +14,8 @@ use rustix::process::{Pid, Signal, getegid, geteuid, kill_process};
 use super::wait_for;
 use crate::install::is_root;
 
-/// What the sensor needs at any `perf_event_paranoid`.
-const CAPABILITIES: &str = "+bpf,+perfmon,+sys_admin,+sys_ptrace";
+/// What the sensor needs at any `perf_event_paranoid`, and for any action.
+const CAPABILITIES: &str = "+bpf,+perfmon,+sys_admin,+sys_ptrace,+dac_override,+kill,+sys_nice";
 
 /// Asks for the password now, while the terminal is free.
 pub fn ask_for_sudo() -> Result<()> {
@@ -35,7 +35,7 @@ pub fn ask_for_sudo() -> Result<()> {
     Ok(())
 }
 
-/// The words that run a program as the present user, with the right to load probes.
+/// The words that run a program as the present user, with the right to load probes and act.
 pub fn privileged(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(if is_root() { "setpriv" } else { "sudo" });
     if !is_root() {
@@ -157,6 +157,12 @@ impl Running {
             }
         }
         Ok(())
+    }
+
+    /// Once it has, all of its output has been gathered.
+    pub fn has_ended(&mut self) -> Result<bool> {
+        let has_ended = self.child.try_wait()?.is_some();
+        Ok(has_ended && self.wait().is_ok())
     }
 
     /// Waits for the process to end and for the last of its output.

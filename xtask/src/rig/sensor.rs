@@ -30,27 +30,78 @@ impl Sensor {
         Self::start_with(privileged(&program), &program, arguments)
     }
 
+    /// A sensor that acts, and so may see no renderer but `pids`. `settings` is its config.
+    pub fn acting_on(pids: &[u32], settings: &str) -> Result<Self> {
+        Self::acting_with(
+            privileged(built("minerguard")),
+            TempDir::new()?,
+            pids,
+            settings,
+        )
+    }
+
+    /// Like [`Self::acting_on`], by a `command` that ends in this workspace's sensor.
+    pub fn acting_with(
+        command: Command,
+        state_dir: TempDir,
+        pids: &[u32],
+        settings: &str,
+    ) -> Result<Self> {
+        let (process, address) = run_acting(command, state_dir.path(), pids, settings)?;
+        Ok(Self {
+            process,
+            address,
+            state_dir,
+            program: built("minerguard"),
+        })
+    }
+
+    /// Starts the next sensor in the same folder, once this one has ended.
+    pub fn restart(&mut self, pids: &[u32], settings: &str) -> Result<()> {
+        self.process.wait()?;
+        (self.process, self.address) = run_acting(
+            privileged(&self.program),
+            self.state_dir.path(),
+            pids,
+            settings,
+        )?;
+        Ok(())
+    }
+
     /// `command` must end in `program`. It is run outside the workspace.
-    pub fn start_with(mut command: Command, program: &Path, arguments: &[&str]) -> Result<Self> {
+    pub fn start_with(command: Command, program: &Path, arguments: &[&str]) -> Result<Self> {
         let state_dir = TempDir::new()?;
-        command
-            .args(["run", "--listen", "127.0.0.1:0", "--state-dir"])
-            .arg(state_dir.path())
-            .args(arguments);
-        if !arguments.contains(&"--config") {
-            command.args(NO_CONFIG);
-        }
-        let mut process = Running::start(command.current_dir("/"))?;
-        let url = process
-            .wait_for_log("metrics at http://")
-            .context("the sensor did not start")?;
-        let address = url.trim_end_matches("/metrics").parse()?;
+        let (process, address) = run(command, state_dir.path(), arguments)?;
         Ok(Self {
             process,
             address,
             state_dir,
             program: program.into(),
         })
+    }
+
+    /// Runs a command line, split at spaces, with this sensor's folder. Returns what it prints.
+    pub fn tell(&self, words: &str) -> Result<String> {
+        let mut command = privileged(&self.program);
+        command
+            .args(words.split(' '))
+            .args(NO_CONFIG)
+            .arg("--state-dir");
+        let output = command.arg(self.state_dir.path()).output()?;
+        ensure!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        Ok(String::from_utf8(output.stdout)?)
+    }
+
+    pub fn incidents(&self) -> Result<Vec<Value>> {
+        let lines = self.tell("incidents --json")?;
+        Ok(lines
+            .lines()
+            .map(serde_json::from_str)
+            .collect::<Result<_, _>>()?)
     }
 
     /// A subcommand that talks to this sensor.
@@ -124,17 +175,37 @@ impl Sensor {
             .collect())
     }
 
+    /// Their `event.action`s, with spaces between.
+    pub fn actions(&self, pid: u32) -> Result<String> {
+        let events = self.events(pid)?;
+        let actions: Vec<_> = events
+            .iter()
+            .filter_map(|it| it["event"]["action"].as_str())
+            .collect();
+        Ok(actions.join(" "))
+    }
+
     pub fn wait_for_event(&self, pid: u32, action: &str) -> Result<Value> {
+        self.wait_for_nth_event(pid, action, 0)
+    }
+
+    /// Counts from 0.
+    pub fn wait_for_nth_event(&self, pid: u32, action: &str, n: usize) -> Result<Value> {
         wait_for(&format!("a {action} event for process {pid}"), || {
-            Ok(self
-                .events(pid)?
-                .into_iter()
-                .find(|event| event["event"]["action"] == action))
+            let events = self.events(pid)?.into_iter();
+            Ok(events
+                .filter(|event| event["event"]["action"] == action)
+                .nth(n))
         })
         .with_context(|| {
+            let (renderer, events) = (
+                self.renderer(pid).unwrap_or_default(),
+                self.process.stdout(),
+            );
             format!(
-                "the sensor has it as {}",
-                self.renderer(pid).unwrap_or_default()
+                "the sensor has it as {renderer}, after:\n{}\n{}",
+                events.join("\n"),
+                self.process.stderr()
             )
         })
     }
@@ -156,7 +227,7 @@ impl Sensor {
             .parse()?)
     }
 
-    /// The sensor's own process, and then its listener's.
+    /// The sensor's own process, and then its guardian's if it has one, and its listener's.
     pub fn pids(&self) -> Result<Vec<u32>> {
         let pid = self.process.pid();
         let children = procfs::process::all_processes()?
@@ -167,6 +238,55 @@ impl Sensor {
             .chain(children.map(|stat| stat.pid as u32))
             .collect())
     }
+}
+
+/// It is given the chance to release its tabs while its folder is still there.
+impl Drop for Sensor {
+    fn drop(&mut self) {
+        let _ = self.process.stop();
+    }
+}
+
+fn run(
+    mut command: Command,
+    state_dir: &Path,
+    arguments: &[&str],
+) -> Result<(Running, SocketAddr)> {
+    command
+        .args(["run", "--listen", "127.0.0.1:0", "--state-dir"])
+        .arg(state_dir)
+        .args(arguments);
+    if !arguments.contains(&"--config") {
+        command.args(NO_CONFIG);
+    }
+    let mut process = Running::start(command.current_dir("/"))?;
+    let url = process
+        .wait_for_log("metrics at http://")
+        .context("the sensor did not start")?;
+    Ok((process, url.trim_end_matches("/metrics").parse()?))
+}
+
+fn run_acting(
+    command: Command,
+    state_dir: &Path,
+    pids: &[u32],
+    settings: &str,
+) -> Result<(Running, SocketAddr)> {
+    ensure!(
+        !pids.is_empty(),
+        "a test must act only on its own processes"
+    );
+    let config = tempfile::NamedTempFile::new()?;
+    std::fs::write(&config, settings)?;
+    let (config_path, pids) = (
+        config.path().to_string_lossy(),
+        pids.iter().map(|pid| format!("--pid={pid}")),
+    );
+    let pids: Vec<_> = pids.collect();
+    let arguments = ["--config", &config_path]
+        .into_iter()
+        .chain(pids.iter().map(String::as_str));
+    run(command, state_dir, &arguments.collect::<Vec<_>>())
 }
 
 /// Starts `minerguard record` on one renderer, and returns once it is recording.

@@ -5,9 +5,11 @@ pub mod corpus;
 pub mod demo;
 pub mod ebpf;
 pub mod eval;
+pub mod faults;
 pub mod record;
 pub mod test;
 pub mod train;
+pub mod vm;
 
 use anyhow::Result;
 use xshell::cmd;
@@ -20,4 +22,11 @@ const PROGRAMS: [&str; 4] = ["--package", "minerguard", "--package", "minerguard
 fn build_programs() -> Result<()> {
     let shell = shell()?;
     Ok(cmd!(shell, "cargo build --release --locked {PROGRAMS...}").run()?)
+}
+
+/// The programs, and the stand-in for a renderer.
+fn build_for_rig() -> Result<()> {
+    build_programs()?;
+    let shell = shell()?;
+    Ok(cmd!(shell, "cargo build --locked --package xtask --bins").run()?)
 }

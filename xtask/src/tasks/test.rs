@@ -13,6 +13,7 @@ pub fn main() -> Result<()> {
     let shell = shell()?;
     install::lab(&[Engine::Chromium, Engine::Firefox, Engine::Epiphany])?;
     install::programs(&[("git", "git"), ("tmux", "tmux"), ("zstd", "zstd")])?;
+    install::programs(&rig::Desktop::PROGRAMS)?;
     if let Err(error) = install::programs(&[("perf", "linux-perf")]) {
         eprintln!("The counters cannot be compared with perf's: {error:#}");
     }

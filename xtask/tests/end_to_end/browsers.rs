@@ -3,30 +3,23 @@
 use std::{fs, process::Command, time::Duration};
 
 use anyhow::Result;
-use minerguard_lab::{Browser, Engine, Page, Tab};
+use minerguard_lab::{Browser, Engine, PRIVATE, Page};
 use xshell::cmd;
 use xtask::{
     install,
     paths::{built, shell, target, workspace},
-    rig::{self, Prometheus, Running, Sensor, privileged, wait_until},
+    rig::{self, Prometheus, Running, Sensor, privileged, start_page, wait_until},
     tasks::demo,
 };
 
 const SOON: [&str; 2] = ["--confirm-after", "5s"];
-
-fn start(browser: &Browser, page: &Page) -> Result<Tab> {
-    let tab = browser.open(page)?;
-    tab.start()?;
-    tab.wait_running(rig::PATIENCE)?;
-    Ok(tab)
-}
 
 /// The miner is confirmed and Prometheus sees it; the honest page is sampled and left alone.
 fn catches(engine: Engine, name: &str, miner: &Page, honest: &Page) -> Result<()> {
     let mut sensor = Sensor::start(&SOON)?;
     let prometheus = Prometheus::scraping(&[sensor.address], Duration::from_secs(1))?;
     let browser = Browser::launch(engine)?;
-    let (honest, miner) = (start(&browser, honest)?, start(&browser, miner)?);
+    let (honest, miner) = (start_page(&browser, honest)?, start_page(&browser, miner)?);
 
     let event = sensor.wait_for_event(miner.pid(), "confirmed")?;
     assert_eq!(event["event"]["kind"], "alert");
@@ -35,6 +28,8 @@ fn catches(engine: Engine, name: &str, miner: &Page, honest: &Page) -> Result<()
         event["user"]["id"],
         rustix::process::getuid().as_raw().to_string()
     );
+    let origins = Vec::from_iter((engine == Engine::Chromium).then(|| miner.origin()));
+    assert_eq!(event["minerguard"]["origins"], serde_json::json!(origins));
     assert!(event["minerguard"]["cpu_seconds"].as_f64() > Some(0.0));
     assert!(event["minerguard"]["evidence"]["os_page_fault_rate"].is_number());
     let own_series = format!("minerguard_miner_score{{pid='{}'}}", miner.pid());
@@ -67,10 +62,8 @@ fn catches(engine: Engine, name: &str, miner: &Page, honest: &Page) -> Result<()
     })?;
     sensor.process.stop()?;
     let everything = sensor.process.stdout().join("\n") + &sensor.process.stderr();
-    assert!(
-        !everything.contains(miner.origin().trim_start_matches("http://")),
-        "a site was named"
-    );
+    let honest_site = honest.origin().replace("http://", "");
+    assert!(!everything.contains(PRIVATE) && !everything.contains(&honest_site));
     Ok(())
 }
 
@@ -123,7 +116,7 @@ fn a_miner_in_epiphany_is_caught() -> Result<()> {
 #[test]
 fn a_replay_without_privileges_gives_the_live_events() -> Result<()> {
     let browser = Browser::launch(Engine::Chromium)?;
-    let tab = start(&browser, &Page::new("sha256d-js"))?;
+    let tab = start_page(&browser, &Page::new("sha256d-js"))?;
     let folder = tempfile::tempdir()?;
     let file = folder.path().join("miner.rec");
     let mut recorder = rig::record(&file, tab.pid(), &SOON)?;
@@ -159,7 +152,7 @@ fn a_sensor_installed_from_git_detects_outside_the_checkout() -> Result<()> {
 
     // The browser comes first, as it does when a sensor is installed on a machine in use.
     let browser = Browser::launch(Engine::Chromium)?;
-    let miner = start(&browser, &Page::new("cryptonight-wasm"))?;
+    let miner = start_page(&browser, &Page::new("cryptonight-wasm"))?;
     let program = root.join("bin/minerguard");
     let sensor = Sensor::start_with(privileged(&program), &program, &SOON)?;
     assert_eq!(

@@ -1,9 +1,12 @@
 //! The built sensor on the real kernel. `cargo xtask test` builds and installs what these need.
 
+mod actions;
+mod asking;
 mod browsers;
 mod discovery;
 mod measuring;
 mod model_card;
+mod safeguards;
 mod service;
 
 use std::process::Command;

@@ -3,9 +3,11 @@
 use std::fs;
 
 use anyhow::{Context, Result};
+use minerguard_lab::Class;
+use xshell::cmd;
 use xtask::{
     parallel,
-    paths::built_in_model,
+    paths::{built, built_in_model, shell},
     tasks::{
         corpus::Run,
         eval::{
@@ -13,6 +15,7 @@ use xtask::{
             figures::{FIGURES, Measure},
             outcome::Outcome,
         },
+        train,
     },
 };
 
@@ -41,5 +44,33 @@ fn the_final_test_is_no_worse_than_the_card() -> Result<()> {
         let cell = figure.measure.cell(&runs);
         assert!(holds, "{name}: {cell}, and the card has {words:?}");
     }
+    Ok(())
+}
+
+/// The model first lacks the page's family, as it would lack a page that an operator comes across.
+#[test]
+fn a_false_alarm_goes_once_its_recording_is_trained_on() -> Result<()> {
+    const PAGE: &str = "xoshiro-poker-odds.chromium.100";
+    let (folder, mut runs) = (tempfile::tempdir()?, Run::all()?);
+    let named = |name: &str| runs.iter().find(|run| run.name() == name).cloned().unwrap();
+    let (alarm, miner) = (named(PAGE), named("cryptonight-wasm.chromium.100"));
+    runs.retain(|run| run.family() != alarm.family() && run.percent == 100);
+    let mut tables = train::export(&runs, &folder.path().join("tables"))?;
+    let model = folder.path().join("site.onnx");
+    let suspects = |tables: &train::Tables| {
+        train::fit(tables.values(), &model, &[])?;
+        let is_suspect = |run| Outcome::replay(run, &model).map(|it| it.suspect.is_some());
+        anyhow::Ok([is_suspect(&alarm)?, is_suspect(&miner)?])
+    };
+    assert_eq!(suspects(&tables)?, [true, true]);
+
+    let (shell, sensor, recording) = (shell()?, built("minerguard"), alarm.file());
+    let table = folder.path().join("page.csv");
+    fs::write(
+        &table,
+        cmd!(shell, "{sensor} export {recording} --label honest").read()?,
+    )?;
+    tables.insert((Class::Honest, PAGE.into()), table);
+    assert_eq!(suspects(&tables)?, [false, true]);
     Ok(())
 }

@@ -1,21 +1,21 @@
-//! `cargo xtask bench`: how soon a miner is suspect, and what the sensor costs.
+//! `cargo xtask bench`: how soon a miner is suspect, how well a throttle holds, and what the sensor costs.
 
 mod cost;
 mod latency;
+mod throttling;
 mod usage;
 
 use std::{io, time::Duration};
 
 use anyhow::Result;
-use xshell::cmd;
 
-use super::{build_programs, corpus::ENGINES};
-use crate::{install, paths::shell, rig};
+use super::{build_for_rig, corpus::ENGINES};
+use crate::{install, rig};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Run only this part
-    #[arg(value_parser = ["latency", "cost"])]
+    #[arg(value_parser = ["latency", "throttling", "cost"])]
     part: Option<String>,
     /// Rounds of the cost measurement, each of 60 s
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
@@ -24,14 +24,15 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<()> {
     install::lab(&ENGINES)?;
-    build_programs()?;
-    let shell = shell()?;
-    cmd!(shell, "cargo build --locked --package xtask --bin stand-in").run()?;
+    build_for_rig()?;
     minerguard_lab::build(&[])?;
     rig::ask_for_sudo()?;
     let wanted = |part: &str| args.part.as_ref().is_none_or(|only| only == part);
     if wanted("latency") {
         latency::report()?;
+    }
+    if wanted("throttling") {
+        throttling::report()?;
     }
     if wanted("cost") {
         cost::report(args.rounds, Duration::from_secs(60))?;
