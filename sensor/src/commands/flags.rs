@@ -30,7 +30,7 @@ pub struct Detection {
     /// How long a tab must hash before it counts as mining [default: 120s]
     #[arg(long, env = "MINERGUARD_CONFIRM_AFTER", value_name = "TIME")]
     confirm_after: Option<ConfirmAfter>,
-    /// The mean score of three windows from which a tab is suspect [default: 0.8]
+    /// The mean score of three windows from which a tab is suspect [default: 0.9]
     #[arg(long, env = "MINERGUARD_SUSPECT_SCORE", value_name = "SCORE")]
     suspect_score: Option<SuspectScore>,
 }

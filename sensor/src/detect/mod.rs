@@ -41,7 +41,7 @@ impl Default for Policy {
     fn default() -> Self {
         Self {
             confirm_after: Duration::from_secs(120),
-            suspect_score: 0.8,
+            suspect_score: 0.9,
         }
     }
 }

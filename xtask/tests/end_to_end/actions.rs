@@ -41,7 +41,9 @@ impl Scene {
             "the honest tab to go on",
             || Ok(self.honest.steps() > steps),
         )?;
-        assert!(held::load(pid, Duration::from_secs(2))? > 0.15);
+        wait_until("the honest tab to have its share", || {
+            Ok(held::load(pid, Duration::from_secs(2))? > 0.15)
+        })?;
         assert!(!held::is_nested(pid)?);
         assert_eq!(self.sensor.actions(pid)?, "");
         Ok(())

@@ -82,7 +82,7 @@ fn apps_and_extensions_are_only_reported_unless_configured() -> Result<()> {
 #[test]
 fn a_miner_that_is_thawed_or_moved_out_is_reported_and_held_again() -> Result<()> {
     let miner = miner()?;
-    let (pid, earlier) = (miner.pid(), held::nests());
+    let pid = miner.pid();
     let sensor = Sensor::acting_on(&[pid], &settings("freeze"))?;
     let undoings = [
         ("cgroup.freeze", 0, "it still uses"),
@@ -90,9 +90,9 @@ fn a_miner_that_is_thawed_or_moved_out_is_reported_and_held_again() -> Result<()
     ];
     for (n, (file, value, reason)) in undoings.into_iter().enumerate() {
         sensor.wait_for_nth_event(pid, "frozen", n)?;
-        let nest = held::nests()
-            .into_iter()
-            .find(|it| !earlier.contains(it))
+        let (cgroups, mut nests) = (held::cgroups(pid)?, held::nests().into_iter());
+        let nest = nests
+            .find(|it| cgroups.contains(it.file_name().unwrap().to_str().unwrap()))
             .unwrap();
         let mut write = privileged("sh");
         write

@@ -12,7 +12,7 @@ use xshell::cmd;
 
 use super::models::Models;
 use crate::{
-    paths::{built, shell},
+    paths::{built, shell, workspace},
     tasks::corpus::{Run, choice::hash},
 };
 
@@ -40,7 +40,9 @@ impl Outcome {
         let (shell, sensor, file) = (shell()?, built("minerguard"), run.file());
         let start = run.starts()?.into_iter().next().context("no tab")?;
         let ordered = SystemTime::UNIX_EPOCH + Duration::from_micros(start.ordered_unix_us);
-        let replay = cmd!(shell, "{sensor} replay {file} --model {model} {flags...}");
+        // A recording carries the settings of the day on which it was made.
+        let defaults = workspace().join("deploy/config.toml");
+        let replay = cmd!(shell, "{sensor} replay {file} --config {defaults} --model {model} {flags...}");
         let mut outcome = Self {
             run: run.clone(),
             suspect: None,
