@@ -5,7 +5,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::value::{is_address, is_double, is_random_double, looks_random};
+use crate::{
+    bit::Bit,
+    value::{is_address, is_double, is_random_double, looks_random},
+};
 
 pub const LINE_WORDS: usize = 8;
 pub type Line = [u64; LINE_WORDS];
@@ -27,7 +30,7 @@ impl Change {
         if old == new {
         } else if is_scrambled(old, new) {
             self.scrambled += 1;
-        } else if holds_bytes(old) && holds_bytes(new) && (old ^ new) & 0xf0 != 0 {
+        } else if (holds_bytes(old) & holds_bytes(new) & !Bit::zero((old ^ new) & 0xf0)).is_set() {
             self.bytes += 1;
         } else {
             self.plain += 1;
@@ -38,36 +41,36 @@ impl Change {
 #[inline(always)]
 fn is_scrambled(old: u64, new: u64) -> bool {
     let flipped = old ^ new;
-    if is_random_double(old) && is_random_double(new) {
+    if (is_random_double(old) & is_random_double(new)).is_set() {
         return (flipped >> 44) as u8 != 0;
     }
     let half = |shift: u32| {
         (flipped >> shift) as u32 >> 28 != 0
-            && is_noise((old >> shift) as u32)
-            && is_noise((new >> shift) as u32)
+            && (is_noise((old >> shift) as u32) & is_noise((new >> shift) as u32)).is_set()
     };
-    is_integer(old) && is_integer(new) && (half(0) || half(32))
+    (is_integer(old) & is_integer(new)).is_set() && (half(0) || half(32))
 }
 
 /// Neither a floating-point number nor a pointer, bare or boxed in a NaN.
 #[inline(always)]
-fn is_integer(word: u64) -> bool {
-    let high = (word >> 32) as u32;
-    let is_boxed_pointer = (high >> 19 == 0x1fff) & (high & 0x7fff != 0) & (high != u32::MAX);
+fn is_integer(word: u64) -> Bit {
+    let high = word >> 32;
+    let is_boxed_pointer =
+        Bit::within(high as u32, 0xfff8_0000..u32::MAX) & !Bit::zero(high & 0x7fff);
     !(is_double(word) | is_address(word) | is_boxed_pointer)
 }
 
 /// Random, and unlike text or a single-precision number of ordinary size.
 #[inline(always)]
-fn is_noise(half: u32) -> bool {
-    let is_float = ((half >> 27) & 15).wrapping_sub(7) < 2;
-    looks_random(half) & (half & 0x8080_8080 != 0) & !is_float
+fn is_noise(half: u32) -> Bit {
+    let is_float = Bit::within((half >> 27) & 15, 7..9);
+    looks_random(half) & !Bit::zero((half & 0x8080_8080).into()) & !is_float
 }
 
 /// Chromium holds two doubled integers in a word, and Firefox boxes one.
 #[inline(always)]
-fn holds_bytes(word: u64) -> bool {
-    (word & 0xffff_fe00_ffff_fe00 == 0) | (word >> 8 == 0x00ff_f880_0000_0000)
+fn holds_bytes(word: u64) -> Bit {
+    Bit::zero(word & 0xffff_fe00_ffff_fe00) | Bit::zero(word >> 8 ^ 0x00ff_f880_0000_0000)
 }
 
 #[cfg(test)]

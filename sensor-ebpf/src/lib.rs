@@ -1,6 +1,8 @@
 //! The types and limits that the kernel programs and the sensor share.
 #![no_std]
+#![cfg_attr(target_arch = "bpf", feature(asm_experimental_arch))]
 
+pub mod bit;
 pub mod change;
 pub mod value;
 

@@ -3,6 +3,8 @@
 //! A hash keeps producing random words that were never seen before. Pointers and constants look
 //! random too, but they repeat or stay close together.
 
+use crate::bit::Bit;
+
 pub const KINDS: usize = 8;
 const SEEN_BYTES: usize = 8192;
 
@@ -46,26 +48,26 @@ impl Seen {
     pub fn classify(&mut self, word: u64) -> Kind {
         let (high, low) = ((word >> 32) as u32, word as u32);
         // Only the top of a 32-bit word or an address is compared, so a moving index is not new.
-        let (kind, key) = if is_double(word) {
-            if is_random_double(word) {
+        let (kind, key) = if is_double(word).is_set() {
+            if is_random_double(word).is_set() {
                 (Kind::RandomDouble, word >> 34)
             } else {
                 (Kind::Fraction, word)
             }
-        } else if looks_random(high) {
+        } else if looks_random(high).is_set() {
             if word & 0x8080_8080_8080_8080 == 0 {
                 // Text has the bit counts of random data.
                 (Kind::Patterned, word >> 14)
-            } else if looks_random(low) {
+            } else if looks_random(low).is_set() {
                 (Kind::Random64, word >> 14)
             } else {
                 (Kind::Random32, u64::from(high >> 14))
             }
-        } else if is_address(word) {
+        } else if is_address(word).is_set() {
             (Kind::Address, word >> 16)
         } else if low.wrapping_add(1 << 16) < 1 << 17 {
             return Kind::Small;
-        } else if looks_random(low) {
+        } else if looks_random(low).is_set() {
             (Kind::Random32, u64::from(low >> 14))
         } else {
             (Kind::Patterned, word >> 14)
@@ -80,29 +82,30 @@ impl Seen {
 
 /// Whether `word` is a floating-point number of ordinary size.
 #[inline(always)]
-pub fn is_double(word: u64) -> bool {
-    (1023 - 40..1023 + 56).contains(&((word >> 52) & 0x7ff))
+pub fn is_double(word: u64) -> Bit {
+    Bit::within((word >> 52) as u32 & 0x7ff, 1023 - 40..1023 + 56)
 }
 
 /// Whether `word` is a floating-point number that holds an integer of 25 to 33 bits.
 #[inline(always)]
-pub fn is_random_double(word: u64) -> bool {
-    (1023 + 24..1023 + 33).contains(&((word >> 52) & 0x7ff)) & (word << 44 == 0)
+pub fn is_random_double(word: u64) -> Bit {
+    Bit::within((word >> 52) as u32 & 0x7ff, 1023 + 24..1023 + 33) & Bit::zero(word << 44)
 }
 
 /// Whether `word` is in the part of user space where heaps and stacks are.
 #[inline(always)]
-pub fn is_address(word: u64) -> bool {
-    (1..0x8000).contains(&(word >> 32))
+pub fn is_address(word: u64) -> Bit {
+    Bit::within((word >> 32) as u32, 1..0x8000)
 }
 
 /// Whether `word` is far from zero, with about half of its bits set and half of them changing.
 /// About 98% of uniformly random words pass.
 #[inline(always)]
-pub fn looks_random(word: u32) -> bool {
-    let balanced = |bits: u32| bits.count_ones().wrapping_sub(9) <= 14;
-    // `&` keeps the kernel's verifier from exploring a path for each condition.
-    (word.wrapping_add(1 << 24) >= 1 << 25) & balanced(word) & balanced(word ^ (word >> 1))
+pub fn looks_random(word: u32) -> Bit {
+    let balanced = |bits: u32| Bit::within(bits.count_ones(), 9..24);
+    !Bit::within(word.wrapping_add(1 << 24), 0..1 << 25)
+        & balanced(word)
+        & balanced(word ^ (word >> 1))
 }
 
 #[cfg(test)]

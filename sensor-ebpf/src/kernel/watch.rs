@@ -55,7 +55,10 @@ pub fn aim(watch: &mut Watch, stack: u64, registers: &Registers) {
 #[inline(never)]
 fn consider_as_heap(word: u64, heap: &mut u64) {
     let rank = |address: u64| address | u64::from(address as u32 == 0) << 62;
-    if is_address(word) && word.is_multiple_of(4096) && (*heap == 0 || rank(word) > rank(*heap)) {
+    if is_address(word).is_set()
+        && word.is_multiple_of(4096)
+        && (*heap == 0 || rank(word) > rank(*heap))
+    {
         *heap = word;
     }
 }
@@ -65,7 +68,9 @@ fn follow(place: &mut Place, word: u64, heap: u64, stack: u64) {
     let is_offset = (256..1 << 30).contains(&word);
     // JavaScript engines tag a pointer in its lowest bits.
     let address = if is_offset { heap + word } else { word } & !3;
-    if is_address(address) && address.wrapping_sub(stack) >= STACK_LINES as u64 * LINE_BYTES {
+    if is_address(address).is_set()
+        && address.wrapping_sub(stack) >= STACK_LINES as u64 * LINE_BYTES
+    {
         remember(place, address);
     } else {
         place.address = 0;

@@ -37,7 +37,6 @@ pub fn general_registers(ctx: &PerfEventContext) -> Registers {
 /// Whether the registers hold the arguments of a `memcpy` of 16 KiB or more.
 #[inline(always)]
 pub fn suit_long_copy(registers: &Registers) -> bool {
-    is_address(registers[RDI])
-        & is_address(registers[RSI])
-        & (16 << 10..1 << 30).contains(&registers[RDX])
+    (is_address(registers[RDI]) & is_address(registers[RSI])).is_set()
+        && (16 << 10..1 << 30).contains(&registers[RDX])
 }

@@ -99,7 +99,7 @@ impl Idioms {
             // Chromium doubles its small integers.
             (Op::Shift, Some(1)) if mnemonic == Sar => Op::Other,
             (Op::Shift, Some(1..=3)) if mnemonic == Shl => Op::Add,
-            (Op::Xor, Some(mask)) if !looks_random(mask as u32) => Op::Logic,
+            (Op::Xor, Some(mask)) if !looks_random(mask as u32).is_set() => Op::Logic,
             (Op::Xor, None) if reads & self.tags != 0 => Op::Other,
             (Op::Logic | Op::Xor | Op::VectorOther | Op::VectorXor, _) if joins_halves => {
                 Op::Rotate

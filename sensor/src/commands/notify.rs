@@ -186,12 +186,13 @@ impl Desktop {
     /// Neither an origin nor a browser's name can hold markup.
     async fn ask(&self, question: &Question) -> zbus::Result<u32> {
         let browser = &question.browser;
+        // With its scheme, a daemon would make it a link to the miner.
+        let sites = joined(&question.origins, ", ")
+            .replace("https://", "")
+            .replace("http://", "");
         let who = match question.origins.len() {
             0 => format!("A tab in {browser}, whose site is unknown,"),
-            _ => format!(
-                "A tab in {browser} with {}",
-                joined(&question.origins, ", ")
-            ),
+            _ => format!("A tab in {browser} with {sites}"),
         };
         let body = format!("{who} is using your processor to mine. It has been slowed down.");
         let button = |&choice: &Choice| {

@@ -34,7 +34,9 @@ fn each_answer_has_its_effect() -> Result<()> {
     sensor.wait_for_event(pid, "throttled")?;
     desktop.press("Keep slow")?;
     assert!(
-        desktop.shown().contains(&miner.origin()),
+        desktop
+            .shown()
+            .contains(&miner.origin().replace("http://", "with ")),
         "{}",
         desktop.shown()
     );

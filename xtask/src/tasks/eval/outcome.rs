@@ -42,7 +42,10 @@ impl Outcome {
         let ordered = SystemTime::UNIX_EPOCH + Duration::from_micros(start.ordered_unix_us);
         // A recording carries the settings of the day on which it was made.
         let defaults = workspace().join("deploy/config.toml");
-        let replay = cmd!(shell, "{sensor} replay {file} --config {defaults} --model {model} {flags...}");
+        let replay = cmd!(
+            shell,
+            "{sensor} replay {file} --config {defaults} --model {model} {flags...}"
+        );
         let mut outcome = Self {
             run: run.clone(),
             suspect: None,
