@@ -8,7 +8,7 @@ use crate::snapshot::Burst;
 /// The part of the evidence that outlasts a window.
 const MEMORY: f32 = 0.95;
 /// So that one large download does not cover for the hashing that follows it.
-const MOST_COPY_SHARE: f32 = 0.02;
+const MOST_COPY_SHARE: f32 = 0.01;
 const FED_COPY_SHARE: f32 = 0.0015;
 const FED_WAKEUPS_PER_CPU_SECOND: f32 = 100.0;
 

@@ -310,10 +310,12 @@ fn a_slow_login_every_few_minutes_never_adds_up() {
 
 #[test]
 fn a_miner_is_followed_to_its_next_renderer() {
-    for stay in [100, 25] {
+    // Each move costs the seconds that it takes to notice it.
+    for (stay, latest) in [(100, 140.0), (25, 180.0)] {
         let mut run = Run::new(8, 0);
         (0..8).for_each(|tab| run.visit(tab, stay));
-        assert!((120.0..170.0).contains(&run.first(Action::Confirmed)));
+        let time = run.first(Action::Confirmed);
+        assert!((120.0..latest).contains(&time), "{stay}: {time}");
         assert_eq!(run.confirmed().last(), Some(&7));
     }
 }

@@ -29,6 +29,11 @@ impl Text {
     fn parse(text: &str) -> Result<Self> {
         ensure!(text.len() as u64 <= MAX_BYTES, "it is larger than 16 MiB");
         let line = |(number, line): (u32, &str)| {
+            // All that follows it would pass for the rest of a comment.
+            ensure!(
+                !line.trim_end().contains('\r'),
+                "line {number} ends in a carriage return alone; save it with LF or CRLF"
+            );
             let entry = line.split('#').next().unwrap_or_default();
             let entry = entry.trim_start_matches('\u{feff}').trim();
             let origin = (!entry.is_empty()).then(|| entry.parse()).transpose();
@@ -161,6 +166,7 @@ mod tests {
         list.refresh();
         assert_eq!(joined(&list.origins, " "), "https://a.test");
         assert!(list.problem.as_ref().unwrap().contains("line 2"));
+        assert!(Text::parse("# Ours\rb.test\r").is_err());
         fs::write(&file, "b.test\n").unwrap();
         list.refresh();
         assert_eq!(

@@ -2,7 +2,7 @@
 
 use std::{fs, process::Command};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use procfs::process::Process;
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
@@ -21,15 +21,14 @@ fn miner() -> Result<Running> {
 
 fn signal(pid: u32, signal: Signal) -> Result<()> {
     Ok(kill_process(
-        Pid::from_raw(pid.cast_signed()).unwrap(),
+        Pid::from_raw(pid.cast_signed()).context("no process")?,
         signal,
     )?)
 }
 
-fn sensor_by(wrapper: &mut Command, pid: u32, action: &str) -> Result<Sensor> {
-    wrapper.arg(built("minerguard"));
-    let command = std::mem::replace(wrapper, Command::new(""));
-    Sensor::acting_with(command, TempDir::new()?, &[pid], &settings(action))
+fn sensor_by(mut wrapper: Command, arguments: &[&str], pid: u32, action: &str) -> Result<Sensor> {
+    wrapper.args(arguments).arg(built("minerguard"));
+    Sensor::acting_with(wrapper, TempDir::new()?, &[pid], &settings(action))
 }
 
 #[test]
@@ -145,7 +144,7 @@ fn a_guardian_is_replaced_and_release_works_when_both_are_dead() -> Result<()> {
 fn in_a_container_nothing_is_frozen() -> Result<()> {
     let miner = miner()?;
     let (pid, home) = (miner.pid(), held::cgroups(miner.pid())?);
-    let mut sensor = sensor_by(privileged("env").arg("container=podman"), pid, "freeze")?;
+    let mut sensor = sensor_by(privileged("env"), &["container=podman"], pid, "freeze")?;
     match sensor.wait_for_event(pid, "throttled")?["minerguard"]["method"].as_str() {
         Some("cpu_quota") => drop(held::check_throttled(pid)?),
         method => {
@@ -173,7 +172,8 @@ fn without_cgroups_a_miner_gets_idle_scheduling() -> Result<()> {
     };
     let before = policies()?;
     let mut sensor = sensor_by(
-        privileged("unshare").args(["--mount", "sh", "-c", hide, "sh"]),
+        privileged("unshare"),
+        &["--mount", "sh", "-c", hide, "sh"],
         pid,
         "throttle",
     )?;
