@@ -12,6 +12,7 @@ pub mod commands;
 pub mod config;
 pub mod detect;
 mod instruction;
+mod private_file;
 mod profile;
 pub mod recording;
 pub mod report;

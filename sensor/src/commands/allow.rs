@@ -1,9 +1,8 @@
 //! `minerguard allow`: the administrator's list of origins, and users' consents.
 
 use std::{
-    fs::{self, File},
+    fs,
     io::{self, Write},
-    os::unix::fs::OpenOptionsExt,
     path::Path,
 };
 
@@ -11,6 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{flags, text};
 use crate::{
+    private_file,
     report::control::{Reply, Request, client},
     respond::allow_list::Text,
     site::{Origin, Origins, joined},
@@ -106,13 +106,7 @@ fn edit(path: &Path, change: impl FnOnce(&mut Text) -> Result<()>) -> Result<()>
     // The list itself is replaced by each edit, so it cannot hold the lock.
     let lock = || {
         fs::create_dir_all(path.parent().unwrap_or(path))?;
-        let mut options = File::options();
-        options
-            .create(true)
-            .append(true)
-            .mode(0o600)
-            .custom_flags(libc::O_NOFOLLOW);
-        let file = options.open(path.with_added_extension("lock"))?;
+        let file = private_file::open(&path.with_added_extension("lock"))?;
         file.lock().map(|()| file)
     };
     let _lock =

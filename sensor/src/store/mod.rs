@@ -8,7 +8,7 @@ mod tests;
 use std::{
     fs::{self, File},
     io::Read,
-    os::unix::fs::{MetadataExt, OpenOptionsExt},
+    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -20,7 +20,7 @@ pub use self::{
     incident::{Consent, Incident, Moment, Standing, Step},
     ledger::Ledger,
 };
-use crate::{detect::Action, snapshot::Burst};
+use crate::{detect::Action, private_file, snapshot::Burst};
 
 const FILE: &str = "incidents.db";
 const VERSION: u32 = 1;
@@ -68,13 +68,7 @@ impl Store {
     fn write<T>(state_dir: &Path, job: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
         let path = path(state_dir);
         let write = || {
-            let mut options = File::options();
-            options
-                .create(true)
-                .append(true)
-                .mode(0o600)
-                .custom_flags(libc::O_NOFOLLOW);
-            let file = options.open(&path)?;
+            let file = private_file::open(&path)?;
             let found = file.metadata()?;
             ensure!(
                 found.uid() == rustix::process::geteuid().as_raw(),

@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     fs::{self, DirBuilder, File, TryLockError},
-    os::unix::fs::{DirBuilderExt, OpenOptionsExt},
+    os::unix::fs::DirBuilderExt,
     path::Path,
     sync::Arc,
     time::Duration,
@@ -19,7 +19,7 @@ use tokio::{
 };
 
 use super::{PATIENCE, Peer, Query, Reply, Request, ask, line, read_request, socket_in};
-use crate::respond::Question;
+use crate::{private_file, respond::Question};
 
 const LOCK: &str = "lock";
 /// So that users can use up neither the sensor's descriptors nor each other's places.
@@ -52,13 +52,7 @@ impl Server {
             .with_context(unusable)?;
         let folder = File::open(state_dir).with_context(unusable)?;
         // Not the folder itself, which any user could lock to keep the sensor from starting.
-        let lock = File::options()
-            .create(true)
-            .append(true)
-            .mode(0o600)
-            .custom_flags(libc::O_NOFOLLOW)
-            .open(state_dir.join(LOCK));
-        let lock = lock.with_context(unusable)?;
+        let lock = private_file::open(&state_dir.join(LOCK)).with_context(unusable)?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => {
                 bail!(
