@@ -63,7 +63,7 @@ fn the_model_learns_and_finds_its_features_by_name() {
 }
 
 #[test]
-fn each_baseline_learns() {
+fn each_baseline_tells_high_from_low() {
     for learner in ["threshold", "minerguard"] {
         let table = table()
             .replace("family,", "family,recording,")

@@ -15,7 +15,7 @@ pub enum Learner {
     Ensemble,
     /// A baseline: the network of the MinerGuard paper, on three minutes of CPU use
     Minerguard,
-    /// A baseline: the best threshold on CPU use
+    /// A baseline: a threshold at half a core
     Threshold,
 }
 
