@@ -1,6 +1,7 @@
 //! The built sensor on the real kernel. `cargo xtask test` builds and installs what these need.
 
 mod actions;
+mod annotations;
 mod asking;
 mod browsers;
 mod discovery;

@@ -18,7 +18,7 @@ const AS_USER: &str =
 
 type Check = fn() -> Result<()>;
 
-const CHECKS: [(&str, Check); 5] = [
+const CHECKS: [(&str, Check); 6] = [
     (
         "a throttle keeps the tab's limits, and lasts through a reload and a restart",
         throttle,
@@ -28,6 +28,7 @@ const CHECKS: [(&str, Check); 5] = [
         freeze,
     ),
     ("a CPU quota is put right when systemd undoes it", quota),
+    ("a snap keeps the name of its cgroup", snap),
     ("a kill ends the renderer", kill),
     (
         "a logout ends a frozen tab and leaves nothing behind",
@@ -178,6 +179,19 @@ fn quota() -> Result<()> {
     run("systemctl stop minerguard")?;
     ensure!(fs::read_to_string(format!("{scope}/cgroup.type"))?.trim() == "domain");
     held::wait_until_free(pid)
+}
+
+fn snap() -> Result<()> {
+    const SCOPE: &str = "snap.chromium.chromium-1.scope";
+    let miner = miner(&format!("{AS_USER} systemd-run --user --unit={SCOPE}"))?;
+    let (pid, home) = (miner.pid(), held::cgroups(miner.pid())?);
+    start_sensor("", "--confirm-after 3s --action throttle")?;
+    event(pid, "throttled", 0)?;
+    ensure!(held::is_nested(pid)? && held::cgroups(pid)?.trim().ends_with(SCOPE));
+    held::check_throttled(pid)?;
+    run("systemctl stop minerguard")?;
+    ensure!(held::cgroups(pid)? == home);
+    Ok(())
 }
 
 fn kill() -> Result<()> {
