@@ -15,7 +15,7 @@ pub struct Usage {
 }
 
 impl Usage {
-    pub fn of(pid: u32) -> Result<Self> {
+    pub(crate) fn of(pid: u32) -> Result<Self> {
         let read = || -> Result<Self> {
             let process = Process::new(pid.cast_signed())?;
             let stat = process.stat()?;
