@@ -16,7 +16,11 @@ pub fn inert(text: &str) -> String {
     } else {
         ""
     };
-    format!("{quote}{}", text.replace(char::is_control, "\u{fffd}"))
+    format!("{quote}{}", one_line(text))
+}
+
+fn one_line(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
 }
 
 /// Prints `rows` in columns.
@@ -24,7 +28,7 @@ pub fn table<const N: usize>(
     titles: [&str; N],
     rows: impl Iterator<Item = [String; N]>,
 ) -> io::Result<()> {
-    let clean = |row: [String; N]| row.map(|cell| cell.replace(char::is_control, "\u{fffd}"));
+    let clean = |row: [String; N]| row.map(|cell| one_line(&cell));
     let rows: Vec<_> = [titles.map(String::from)]
         .into_iter()
         .chain(rows.map(clean))

@@ -188,7 +188,7 @@ impl Responder {
     /// Saves what has happened, and only then gives it out. It is due every second while a tab is
     /// held, or the guardian steps in.
     pub fn settle(&mut self) -> Result<Vec<Notice>> {
-        let is_holding = self.held() > 0;
+        let is_holding = self.cases.values().any(Case::is_held);
         let means = &mut self.means;
         means.ledger.save();
         if let Some(memory) = means.ledger.take_memory() {
@@ -286,10 +286,6 @@ impl Responder {
         self.cases
             .get(&pid)
             .map(|it| (&it.incident, it.restraint()))
-    }
-
-    pub fn held(&self) -> usize {
-        self.cases.values().filter(|it| it.is_held()).count()
     }
 
     pub fn sources(&mut self) -> [Source; 2] {

@@ -27,7 +27,7 @@ pub struct Memory {
 
 pub struct Ledger {
     state_dir: PathBuf,
-    pub keep: Duration,
+    keep: Duration,
     incidents: BTreeMap<String, (Incident, Vec<Burst>)>,
     consents: BTreeMap<(u32, String), Consent>,
     has_recalled: bool,

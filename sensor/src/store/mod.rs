@@ -27,7 +27,7 @@ const VERSION: u32 = 1;
 /// Marks the file as ours: "mgrd".
 const APPLICATION_ID: u32 = 0x6d67_7264;
 const MAX_INCIDENTS: u32 = 5000;
-/// An incident's windows take about 40 KiB.
+/// Once unpacked. It bounds what a damaged row can make a reader allocate.
 const MAX_WINDOWS_BYTES: u64 = 4 << 20;
 /// The sensor's loop waits no longer than this for another program's lock.
 const SENSOR_PATIENCE: Duration = Duration::from_millis(500);

@@ -28,17 +28,16 @@ pub fn is_alive(pid: u32) -> bool {
     stat.is_ok_and(|stat| stat.state != 'Z')
 }
 
+/// The CPU time of each of its threads. `stat` would round it to 10 ms.
+pub fn thread_times(pid: u32) -> Result<impl Iterator<Item = Result<Duration>>> {
+    let threads = Process::new(pid.cast_signed())?.tasks()?;
+    Ok(threads.map(|thread| Ok(Duration::from_nanos(thread?.schedstat()?.sum_exec_runtime))))
+}
+
 /// The share of a core that it uses over the next `time`.
 pub fn load(pid: u32, time: Duration) -> Result<f64> {
-    let ran = || {
-        let threads = Process::new(pid.cast_signed())?.tasks()?;
-        let stats = threads.flat_map(|thread| thread?.schedstat());
-        anyhow::Ok(
-            stats
-                .map(|it| Duration::from_nanos(it.sum_exec_runtime))
-                .sum::<Duration>(),
-        )
-    };
+    // A browser's threads come and go.
+    let ran = || anyhow::Ok(thread_times(pid)?.flatten().sum::<Duration>());
     let (began, before) = (Instant::now(), ran()?);
     sleep(time);
     Ok(ran()?
@@ -47,13 +46,13 @@ pub fn load(pid: u32, time: Duration) -> Result<f64> {
 }
 
 /// Fails unless it stays within 2% of a core, and still runs.
-pub fn check_throttled(pid: u32) -> Result<f64> {
+pub fn check_throttled(pid: u32) -> Result<()> {
     let load = load(pid, Duration::from_secs(4))?;
     ensure!(
         load > 0.0 && load <= 0.02,
         "process {pid} uses {load:.4} of a core"
     );
-    Ok(load)
+    Ok(())
 }
 
 /// Waits until a busy process is out of the sensor's cgroup and runs freely.

@@ -146,7 +146,7 @@ fn in_a_container_nothing_is_frozen() -> Result<()> {
     let (pid, home) = (miner.pid(), held::cgroups(miner.pid())?);
     let mut sensor = sensor_by(privileged("env"), &["container=podman"], pid, "freeze")?;
     match sensor.wait_for_event(pid, "throttled")?["minerguard"]["method"].as_str() {
-        Some("cpu_quota") => drop(held::check_throttled(pid)?),
+        Some("cpu_quota") => held::check_throttled(pid)?,
         method => {
             assert_eq!(method, Some("idle_scheduling"));
             eprintln!("SKIPPED: a CPU quota needs the cpu controller in this test's cgroup");

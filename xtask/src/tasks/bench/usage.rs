@@ -3,25 +3,20 @@
 use std::{collections::BTreeMap, path::Path, thread, time::Duration};
 
 use anyhow::{Context, Result, ensure};
-use procfs::process::Process;
 use xshell::cmd;
 
 use crate::{
     paths::{built, shell},
-    rig::{self, Running, privileged, stand_in},
+    rig::{self, Running, held, privileged, stand_in},
 };
 
 const SAMPLES_PER_WINDOW: usize = 200;
 
-/// User and system time of all threads, in seconds. `stat` would round it to 10 ms.
+/// User and system time of all threads, in seconds.
 pub fn cpu(pids: &[u32]) -> Result<f64> {
-    let mut nanoseconds = 0;
-    for &pid in pids {
-        for task in Process::new(pid as i32)?.tasks()? {
-            nanoseconds += task?.schedstat()?.sum_exec_runtime;
-        }
-    }
-    Ok(nanoseconds as f64 / 1e9)
+    let of_process = |&pid: &u32| held::thread_times(pid)?.sum::<Result<Duration>>();
+    let total: Duration = pids.iter().map(of_process).sum::<Result<_>>()?;
+    Ok(total.as_secs_f64())
 }
 
 /// Files that only root may read, since the sensor's processes hold or have held privileges.
