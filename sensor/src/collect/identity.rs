@@ -2,7 +2,11 @@
 
 use procfs::process::Process;
 
-use super::process::command_line;
+use super::{
+    pod::{self, Pod},
+    process::command_line,
+    user,
+};
 
 /// What Firefox calls the processes of its own pages and of extensions, cut as the kernel cuts it.
 const FIREFOX_INTERNAL: [&str; 3] = ["Privileged Cont", "Privileged Mozi", "WebExtensions"];
@@ -13,6 +17,7 @@ pub struct Identity {
     pub user: Option<String>,
     pub unit: Option<String>,
     pub container: Option<String>,
+    pub pod: Option<Pod>,
     /// It is part of an Electron app.
     pub is_app: bool,
     /// It is for extensions, or for the browser's own pages.
@@ -28,9 +33,10 @@ impl Identity {
             .and_then(|it| Some(it.stat().ok()?.comm))
             .unwrap_or_default();
         Self {
-            user: uzers::get_user_by_uid(uid).map(|user| user.name().to_string_lossy().into()),
+            user: user::name(uid),
             unit: unit(&cgroup),
             container: container(&cgroup),
+            pod: Pod::of(&cgroup, pod::LOGS.as_ref()),
             is_app: has("--app-path="),
             is_internal: has("--extension-process")
                 || has("--top-chrome-webui")

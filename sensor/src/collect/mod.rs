@@ -9,12 +9,14 @@ pub mod host;
 pub mod identity;
 pub mod matcher;
 pub mod pinned;
+pub mod pod;
 mod probes;
 mod process;
 mod ring;
 mod sampler;
 mod scheduler;
 mod self_test;
+mod user;
 mod x86_64;
 
 use std::{

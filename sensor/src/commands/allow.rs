@@ -12,8 +12,8 @@ use super::{flags, text};
 use crate::{
     private_file,
     report::control::{Reply, Request, client},
-    respond::allow_list::Text,
     site::{Origin, Origins, joined},
+    site_list::Text,
     store::Consent,
 };
 

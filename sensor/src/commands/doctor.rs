@@ -7,8 +7,9 @@ use anyhow::{Result, ensure};
 use super::{flags, printable};
 use crate::{
     collect::{self, Collector, Scope, Source},
-    respond::allow_list::Text,
+    report::http::access::Access,
     sensor::check_model,
+    site_list::Text,
 };
 
 #[derive(clap::Args)]
@@ -60,6 +61,13 @@ pub fn main(args: Args) -> Result<()> {
         "allow_list",
         Text::read(&config.allow_list()).err(),
     ));
+    checks.push(Source::required("http_access", Access::read(&config).err()));
+    if let Some(path) = &config.fleet_list {
+        checks.push(Source::optional(
+            "fleet_list",
+            Text::read_delivered(path).err(),
+        ));
+    }
 
     let mut out = io::stdout().lock();
     for check in &checks {

@@ -22,7 +22,7 @@ impl ConfigFile {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Detection {
     /// An ONNX model from minerguard-train [default: the built-in one]
     #[arg(long, env = "MINERGUARD_MODEL", value_name = "FILE")]
@@ -46,7 +46,7 @@ impl Detection {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Action {
     /// What to do about a miner, besides reporting it [default: none]
     #[arg(long, env = "MINERGUARD_ACTION")]
@@ -83,7 +83,7 @@ impl Place {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct StateDir {
     /// The folder of the sensor's store and control socket [default: /var/lib/minerguard]
     #[arg(long, global = true, env = "MINERGUARD_STATE_DIR", value_name = "DIR")]

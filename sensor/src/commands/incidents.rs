@@ -61,7 +61,10 @@ enum SiteFilter {
 
 fn site(text: &str) -> Result<SiteFilter> {
     let origin: Origin = text.parse()?;
-    Ok(if text.contains("://") {
+    // The colons of an IPv6 address are within brackets.
+    let is_exact =
+        text.rsplit(']').next().is_some_and(|end| end.contains(':')) || text.contains("://");
+    Ok(if is_exact {
         SiteFilter::Origin(origin)
     } else {
         SiteFilter::Host(origin.host().into())
@@ -146,7 +149,14 @@ fn actions(incident: &Incident) -> String {
     kinds.join(" ")
 }
 
-fn cells(it: &Incident) -> [(&'static str, String); 15] {
+fn cells(it: &Incident) -> [(&'static str, String); 17] {
+    let pod = it
+        .pod
+        .as_ref()
+        .map(|pod| match (&pod.namespace, &pod.name) {
+            (Some(namespace), Some(name)) => format!("{namespace}/{name}"),
+            _ => pod.uid.clone(),
+        });
     [
         ("id", it.id.clone()),
         ("state", <&str>::from(it.state).into()),
@@ -166,6 +176,8 @@ fn cells(it: &Incident) -> [(&'static str, String); 15] {
         ),
         ("model_version", it.model_version.clone()),
         ("actions", actions(it)),
+        ("basis", <&str>::from(it.basis).into()),
+        ("pod", pod.unwrap_or_default()),
     ]
 }
 

@@ -4,20 +4,21 @@ mod allow;
 mod doctor;
 mod export;
 mod flags;
+mod fleet_sites;
 mod incidents;
+mod log;
+mod manual;
 mod notify;
 mod record;
 mod release;
+mod reload;
 mod replay;
 mod run;
 mod status;
 mod text;
 mod top;
 
-use std::{
-    io::{self, IsTerminal},
-    process::ExitCode,
-};
+use std::{io, process::ExitCode};
 
 use anyhow::Result;
 use clap::Parser;
@@ -38,6 +39,8 @@ enum Command {
     Status(status::Args),
     /// Show it live, with each renderer's latest scores
     Top(top::Args),
+    /// Have the running sensor read its files again, as SIGHUP does, and say how that went
+    Reload(reload::Args),
     /// List the miners that have been confirmed
     Incidents(incidents::Args),
     /// Say which sites may mine
@@ -46,12 +49,19 @@ enum Command {
     Release(release::Args),
     /// Show the questions of `--action ask` on this user's desktop
     Notify(notify::Args),
+    /// Ask Prometheus which sites mine on many hosts, and write a list or a browser policy
+    FleetSites(fleet_sites::Args),
     /// Watch as `run` does, and save the raw measurements
     Record(record::Args),
     /// Print the events of a recording; needs no privileges
     Replay(replay::Args),
     /// Print the feature table of recordings or incidents as CSV
     Export(export::Args),
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a folder
+    #[command(hide = true)]
+    Man { folder: std::path::PathBuf },
     /// The HTTP listener that `run` starts
     #[command(hide = true)]
     Listen,
@@ -64,19 +74,16 @@ pub fn main() -> ExitCode {
     let command = Command::parse();
     // A closed stdout is the reader's wish, unless it is where a sensor's alerts go.
     let may_stop_reading = !matches!(command, Command::Run(_) | Command::Record(_));
-    let log = tracing_subscriber::fmt()
-        .with_writer(io::stderr)
-        .with_target(false);
-    if io::stderr().is_terminal() {
-        log.without_time().init()
-    } else {
-        log.init()
-    }
+    log::start();
     let result = match command {
         Command::Run(args) => in_runtime(run::main(args)),
         Command::Doctor(args) => in_runtime(async { doctor::main(args) }),
         Command::Status(args) => status::main(args),
         Command::Top(args) => top::main(args),
+        Command::Reload(args) => reload::main(args),
+        Command::FleetSites(args) => fleet_sites::main(&args),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man { folder } => manual::pages(&folder),
         Command::Incidents(args) => incidents::main(args),
         Command::Allow(args) => allow::main(args),
         Command::Release(args) => release::main(args),
@@ -91,7 +98,7 @@ pub fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if may_stop_reading && is_broken_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("minerguard: {}", printable(&format!("{error:#}")));
+            log::failure(&error);
             ExitCode::FAILURE
         }
     }

@@ -1,20 +1,19 @@
 //! `minerguard run`: the sensor as a service.
 
-use std::{panic, pin::pin, process};
+use std::pin::pin;
 
 use anyhow::{Result, bail};
-use tokio::sync::{mpsc, watch};
+use tokio::{
+    signal::unix::{SignalKind, signal},
+    sync::mpsc,
+};
 
 use super::{flags, stop_signal};
 use crate::{
-    config::Listen,
-    detect::Pace,
-    report::{control::server::Server, listener, metrics::Metrics},
-    respond::Responder,
-    sensor::Sensor,
+    config::{Config, Listen},
     service::Service,
     snapshot::Pid,
-    sys,
+    systemd::Manager,
 };
 
 #[derive(clap::Args)]
@@ -35,69 +34,47 @@ pub struct Args {
     pid: Vec<Pid>,
 }
 
+impl Args {
+    fn config(&self) -> Result<Config> {
+        let config = self.state_dir.clone().over(self.file.load()?);
+        let config = self.detection.clone().over(config);
+        Ok(Config {
+            listen: self.listen.or(config.listen),
+            ..self.action.clone().over(config)
+        })
+    }
+}
+
 pub async fn main(args: Args) -> Result<()> {
-    let mut config = args
-        .action
-        .over(args.detection.over(args.state_dir.over(args.file.load()?)));
-    config.listen = args.listen.or(config.listen);
-    let mut stop = pin!(stop_signal()?);
-    let sensor = Sensor::start(&config, Pace::Rationed, args.pid)?;
-    abort_on_panic();
-    let version = sensor.model.metadata().version.clone();
-
+    let (mut stop, mut hangup) = (pin!(stop_signal()?), signal(SignalKind::hangup())?);
     let (queries, mut waiting) = mpsc::channel(16);
-    let (questions, open_questions) = watch::channel(Vec::new());
-    let _control = Server::start(config.state_dir(), queries.clone(), open_questions)?;
-    let responder = Responder::start(
-        config.responses(),
-        config.state_dir(),
-        config.allow_list(),
-        questions,
-    )?;
-    let (mut listener, address) = listener::spawn(config.listen(), queries)?;
-    let mut metrics = Metrics::new(&version)?;
-    metrics.set_process("sensor", Some(process::id()));
-    metrics.set_process("listener", listener.id());
-    metrics.set_process("guardian", responder.guardian());
-    let confirm_after = humantime::format_duration(sensor.detector.policy.confirm_after);
-    let action: &str = config.responses().action.into();
-    let mut service = Service {
-        sensor,
-        responder,
-        metrics,
-    };
-    sys::release_start_up_memory();
-    tracing::info!(
-        "watching with model {version:?}, confirming after {confirm_after}, action {action}; metrics at http://{address}/metrics"
-    );
-
+    let only = args.pid.clone();
+    let mut service = Service::start(Box::new(move || args.config()), only, queries)?;
+    let manager = Manager::new()?;
     service.step()?;
+    manager.report(&service.summary())?;
     loop {
         tokio::select! {
             biased;
             () = &mut stop => return service.stop(),
-            status = listener.wait() => {
+            status = service.listener.ended() => {
                 service.stop()?;
                 bail!("the HTTP listener ended ({})", status?);
             }
             replaced = service.responder.guardian_replaced() => {
                 replaced?;
-                service.metrics.set_process("guardian", service.responder.guardian());
                 service.settle()?;
             }
+            _ = hangup.recv() => {
+                // A failure has been logged, and shows in a metric.
+                let _ = service.reload();
+                service.settle()?;
+            }
+            () = manager.due() => manager.report(&service.summary())?,
             () = service.sensor.due() => service.step()?,
             Some(query) = waiting.recv() => {
                 let _ = query.reply.send(service.answer(query.request, query.peer)?);
             }
         }
     }
-}
-
-/// The runtime would outlive a task that panics, and the sensor would then only look alive.
-fn abort_on_panic() {
-    let report = panic::take_hook();
-    panic::set_hook(Box::new(move |panic| {
-        report(panic);
-        process::abort();
-    }));
 }

@@ -4,7 +4,6 @@ mod values;
 
 use std::{
     fs::File,
-    io::Read,
     net::{Ipv4Addr, SocketAddr},
     num::NonZeroU32,
     path::{Path, PathBuf},
@@ -14,18 +13,18 @@ use anyhow::{Context, Result, ensure};
 use minerguard_models::Model;
 use serde::Deserialize;
 
-pub use self::values::{ConfirmAfter, Listen, SuspectScore};
-use self::values::{Lifetime, Percent, Version};
+pub use self::values::{ConfirmAfter, Lifetime, Listen, SuspectScore};
+use self::values::{Percent, Version};
 use crate::{
     collect::matcher::Matcher,
     detect::{Policy, features},
     respond::{Response, Settings},
+    whole_file,
 };
 
 const DEFAULT_FILE: &str = "/etc/minerguard/config.toml";
 const DEFAULT_STATE_DIR: &str = "/var/lib/minerguard";
 const DEFAULT_PORT: u16 = 9747;
-const MAX_BYTES: u64 = 1 << 20;
 
 /// What the file and the flags have given. Where both are silent, a method gives the default.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -33,6 +32,11 @@ const MAX_BYTES: u64 = 1 << 20;
 pub struct Config {
     pub version: Option<Version>,
     pub listen: Option<Listen>,
+    pub tls_certificate: Option<PathBuf>,
+    pub tls_key: Option<PathBuf>,
+    pub tls_client_ca: Option<PathBuf>,
+    pub token_file: Option<PathBuf>,
+    pub public_site_names: Option<bool>,
     pub state_dir: Option<PathBuf>,
     pub model: Option<PathBuf>,
     pub confirm_after: Option<ConfirmAfter>,
@@ -44,9 +48,11 @@ pub struct Config {
     pub act_on_apps: Option<bool>,
     pub act_on_browser_pages: Option<bool>,
     pub allow_list: Option<PathBuf>,
+    pub fleet_list: Option<PathBuf>,
     pub consent: Option<bool>,
     pub consent_expires: Option<Lifetime>,
     pub keep_incidents: Option<Lifetime>,
+    pub built_in_renderers: Option<bool>,
     pub renderers: Vec<Matcher>,
 }
 
@@ -58,20 +64,22 @@ impl Config {
         let Some(path) = path.or(default.try_exists().unwrap_or(true).then_some(default)) else {
             return Ok(Self::default());
         };
-        let read = || {
-            let mut text = String::new();
-            File::open(path)?
-                .take(MAX_BYTES + 1)
-                .read_to_string(&mut text)?;
-            ensure!(text.len() as u64 <= MAX_BYTES, "it is larger than 1 MiB");
-            Ok(toml::from_str(&text)?)
-        };
+        let read = || anyhow::Ok(toml::from_str(&whole_file::read(File::open(path)?, 1)?)?);
         let mut config: Self = read().with_context(|| format!("cannot use the config {path:?}"))?;
+        ensure!(
+            !config.matchers().is_empty(),
+            "the config {path:?} would watch nothing: add [[renderers]], or keep built-in-renderers"
+        );
         let folder = path.parent().unwrap_or(path);
         for setting in [
             &mut config.state_dir,
             &mut config.model,
             &mut config.allow_list,
+            &mut config.fleet_list,
+            &mut config.tls_certificate,
+            &mut config.tls_key,
+            &mut config.tls_client_ca,
+            &mut config.token_file,
         ]
         .into_iter()
         .flatten()
@@ -132,7 +140,11 @@ impl Config {
 
     /// The file's come first, so that they can name a browser more exactly.
     pub fn matchers(&self) -> Vec<Matcher> {
-        [self.renderers.clone(), Matcher::built_in()].concat()
+        let built_in = self
+            .built_in_renderers
+            .unwrap_or(true)
+            .then(Matcher::built_in);
+        [self.renderers.clone(), built_in.unwrap_or_default()].concat()
     }
 
     pub fn load_model(&self) -> Result<Model> {
@@ -202,6 +214,19 @@ mod tests {
                 "{error}"
             );
         }
+    }
+
+    #[test]
+    fn the_built_in_renderers_can_give_way_to_others_but_not_to_none() {
+        let none = "built-in-renderers = false\n";
+        let kiosk = format!("{none}[[renderers]]\nbrowser = 'kiosk'\nprogram = 'kiosk'");
+        assert_eq!(load(&kiosk).unwrap().matchers().len(), 1);
+        assert!(
+            load(none)
+                .unwrap_err()
+                .to_string()
+                .contains("would watch nothing")
+        );
     }
 
     #[test]

@@ -38,6 +38,10 @@ impl Clock {
         self.counted.wall + self.inherited
     }
 
+    pub fn own_time(&self) -> Duration {
+        self.counted.wall
+    }
+
     /// Only this renderer's.
     pub fn cpu(&self) -> Duration {
         self.counted.cpu

@@ -21,7 +21,7 @@ use self::{features::Features, succession::Succession};
 pub use self::{
     rationing::Rationing,
     schedule::{Pace, Schedule},
-    tab::{State, Tab},
+    tab::{Basis, State, Tab},
 };
 use crate::snapshot::{Pid, Snapshot};
 

@@ -25,6 +25,9 @@ const HASHING: f32 = 0.5;
 const CLEAR: f32 = 0.4;
 /// How long a confirmed miner may pause and still be `mining`.
 const MINING_HOLD: Duration = Duration::from_secs(30);
+/// The hashing that confirms a suspect on a listed site. With the wait for a window, that is
+/// within ten seconds.
+const LISTED_CONFIRM_AFTER: Duration = Duration::from_secs(8);
 /// A suspect rests while its load is under this share of its load when hashing.
 const RESTING_SHARE: f32 = 0.15;
 /// Scores that are kept to be shown.
@@ -60,6 +63,19 @@ impl State {
     }
 }
 
+/// What confirmed a miner.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Serialize, strum::IntoStaticStr, strum::EnumString,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Basis {
+    #[default]
+    Behaviour,
+    /// Its behaviour alone would have taken longer.
+    FleetList,
+}
+
 #[derive(Clone, Debug)]
 pub struct Tab {
     pub renderer: Renderer,
@@ -71,6 +87,9 @@ pub struct Tab {
     /// How many of the scores came since it last lapsed.
     current_scores: usize,
     is_mining: bool,
+    basis: Basis,
+    /// It is a suspect whose site is on the fleet list.
+    pub is_listed: bool,
     /// If it mines, someone has agreed to that.
     pub is_allowed: bool,
     is_held: bool,
@@ -92,6 +111,8 @@ impl Tab {
             evidence: None,
             current_scores: 0,
             is_mining: false,
+            basis: Basis::Behaviour,
+            is_listed: false,
             is_allowed: false,
             is_held: false,
             rest: (Duration::ZERO, 0.0),
@@ -158,9 +179,24 @@ impl Tab {
     /// How long until a hashing window would confirm it, if it is a suspect.
     pub fn until_confirmed(&self, policy: &Policy) -> Option<Duration> {
         (self.state() == State::Suspect).then(|| {
-            let missing = self.clock.missing(policy.confirm_after);
-            missing.saturating_sub(self.clock.since_last_window())
+            self.missing(policy)
+                .saturating_sub(self.clock.since_last_window())
         })
+    }
+
+    fn missing(&self, policy: &Policy) -> Duration {
+        let usual = self.clock.missing(policy.confirm_after);
+        let listed = LISTED_CONFIRM_AFTER.saturating_sub(self.clock.own_time());
+        if self.is_listed {
+            usual.min(listed)
+        } else {
+            usual
+        }
+    }
+
+    /// Of its latest confirmation.
+    pub fn basis(&self) -> Basis {
+        self.basis
     }
 
     pub fn is_held(&self) -> bool {
@@ -256,7 +292,15 @@ impl Tab {
         // A confirmed miner cannot clear itself by starting a download.
         if was_suspect && (self.is_mining || !self.input.drives_hashing()) {
             self.clock.count(policy.confirm_after);
-            self.is_mining |= self.clock.missing(policy.confirm_after).is_zero();
+            if !self.is_mining && self.missing(policy).is_zero() {
+                let is_early = !self.clock.missing(policy.confirm_after).is_zero();
+                self.basis = if is_early {
+                    Basis::FleetList
+                } else {
+                    Basis::Behaviour
+                };
+                self.is_mining = true;
+            }
         } else {
             self.clock.discount(self.is_mining);
         }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use super::{Action, Detector, Pace, Policy, Schedule, State};
+use super::{Action, Basis, Detector, Pace, Policy, Schedule, State};
 use crate::{
     instruction::Op,
     snapshot::{Burst, Pid, Renderer, Snapshot, Totals},
@@ -428,4 +428,35 @@ fn hundreds_of_busy_tabs_share_the_budget_and_every_miner_is_found() {
     assert_eq!(suspects, (29..300).step_by(30).collect::<Vec<_>>());
     assert!(run.host.most_armed <= 32);
     assert!(run.host.bursts.values().sum::<u32>() <= 32 + 16 * 90);
+}
+
+#[test]
+fn a_listed_site_hastens_a_suspect_and_convicts_no_other_tab() {
+    let listed = |seed| {
+        let mut run = Run::new(1, seed);
+        run.detector.tabs.get_mut(&0).unwrap().is_listed = true;
+        run
+    };
+    for seed in 0..50 {
+        let mut run = listed(seed);
+        run.work(HASH, 200);
+        let wait = run.first(Action::Confirmed) - run.first(Action::Suspect);
+        assert!((8.0..=10.0).contains(&wait), "{wait}");
+        assert_eq!(run.detector.tabs[&0].basis(), Basis::FleetList);
+    }
+    let mut run = listed(0);
+    for _ in 0..20 {
+        run.work(HASH, 3);
+        run.work(HONEST, 60);
+    }
+    assert_eq!(run.confirmed(), [] as [Pid; 0]);
+}
+
+#[test]
+fn a_listed_miner_leaves_its_successor_only_the_time_that_it_hashed() {
+    let mut run = Run::new(2, 0);
+    run.detector.tabs.get_mut(&0).unwrap().is_listed = true;
+    run.visit(0, 15);
+    run.visit(1, 90);
+    assert_eq!(run.confirmed(), [0]);
 }

@@ -107,6 +107,23 @@ fn add_incident(document: &mut Value, incident: &Incident) {
     );
     set(document, ["user", "name"], incident.user.clone());
     set(document, ["container", "id"], incident.container.clone());
+    set(
+        document,
+        ["minerguard", "basis"],
+        Some(<&str>::from(incident.basis)),
+    );
+    if let Some(pod) = &incident.pod {
+        let mut resource = json!({ "type": "pod", "id": pod.uid });
+        if let Some(name) = &pod.name {
+            resource["name"] = json!(name);
+        }
+        document["orchestrator"] = json!({ "type": "kubernetes", "resource": resource });
+        set(
+            document,
+            ["orchestrator", "namespace"],
+            pod.namespace.clone(),
+        );
+    }
     let hosts: BTreeSet<_> = incident.origins.iter().map(Origin::host).collect();
     set(
         document,

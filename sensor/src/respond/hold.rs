@@ -102,23 +102,30 @@ pub struct Holder {
 
 impl Holder {
     /// Undoes whatever an earlier sensor has left.
-    pub fn new(journal: Journal, will_hold: bool) -> Result<Self> {
+    pub fn new(journal: Journal) -> Self {
         if let Err(error) = journal.sweep(None) {
             tracing::warn!("{error:#}");
         }
-        let guardian = will_hold.then(|| Guardian::spawn(&journal)).transpose()?;
-        let may_freeze = will_hold && !guardian::shares_fate();
-        if will_hold && !may_freeze {
-            tracing::info!(
-                "in a container nothing would be left to thaw a tab, so tabs get a CPU quota and are never frozen"
-            );
-        }
-        Ok(Self {
+        Self {
             journal,
-            guardian,
-            may_freeze,
+            guardian: None,
+            may_freeze: false,
             leftovers: Vec::new(),
-        })
+        }
+    }
+
+    /// Must come before the first hold.
+    pub fn prepare(&mut self) -> Result<()> {
+        if self.guardian.is_none() {
+            self.guardian = Some(Guardian::spawn(&self.journal)?);
+            self.may_freeze = !guardian::shares_fate();
+            if !self.may_freeze {
+                tracing::info!(
+                    "in a container nothing would be left to thaw a tab, so tabs get a CPU quota and are never frozen"
+                );
+            }
+        }
+        Ok(())
     }
 
     /// Holds `process` to `share` of a core, or freezes it if that is wished and can be done.

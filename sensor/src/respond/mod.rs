@@ -1,7 +1,6 @@
 //! Acts on the detector's decisions: names a confirmed miner, keeps its incident, and throttles,
 //! freezes or kills it. Only `run` has a responder.
 
-pub mod allow_list;
 mod case;
 mod cgroup;
 mod gauge;
@@ -14,18 +13,20 @@ mod permits;
 mod pulse;
 mod question;
 mod settings;
+mod suspect;
 
 use std::{
-    collections::{BTreeMap, BTreeSet, VecDeque},
-    path::{Path, PathBuf},
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
     time::Duration,
 };
 
 use anyhow::{Context, Result, ensure};
 use tokio::sync::watch;
 
-use self::{allow_list::AllowList, case::Case, hold::Holder, journal::Journal, permits::Permits};
+use self::{case::Case, hold::Holder, journal::Journal, permits::Permits, suspect::Suspect};
 pub use self::{
+    case::UNVERIFIED,
     question::{Choice, Question},
     settings::{Response, Settings},
 };
@@ -33,12 +34,11 @@ use crate::{
     collect::{Collector, Source},
     detect::{Action, Decision, Detector, Event, State},
     site::Origin,
-    snapshot::{Burst, Pid, Snapshot},
+    site_list::SiteList,
+    snapshot::{Pid, Snapshot},
     store::{Consent, Incident, Ledger, Moment},
 };
 
-/// Those that an incident keeps.
-const WINDOWS: usize = 24;
 const HOUR: Duration = Duration::from_secs(3600);
 
 /// An event, and the incident whose latest step it is.
@@ -76,8 +76,9 @@ impl Means {
 pub struct Responder {
     means: Means,
     cases: BTreeMap<Pid, Case>,
-    /// The latest of each suspect.
-    windows: BTreeMap<Pid, VecDeque<Burst>>,
+    suspects: BTreeMap<Pid, Suspect>,
+    /// Sites on which a suspect is confirmed early.
+    pub fleet_list: SiteList,
     /// Processes that an earlier sensor had confirmed.
     known_miners: BTreeSet<String>,
     questions: watch::Sender<Vec<Question>>,
@@ -88,26 +89,49 @@ impl Responder {
     pub fn start(
         settings: Settings,
         state_dir: &Path,
-        allow_list: PathBuf,
+        allow_list: SiteList,
         questions: watch::Sender<Vec<Question>>,
     ) -> Result<Self> {
         let mut responder = Self {
             means: Means {
-                holder: Holder::new(Journal::claim(state_dir)?, settings.action.holds())?,
-                permits: Permits::new(AllowList::open(allow_list)?),
+                holder: Holder::new(Journal::claim(state_dir)?),
+                permits: Permits::new(allow_list),
                 ledger: Ledger::new(state_dir.into(), settings.keep_incidents),
                 actions: Vec::new(),
                 notices: Vec::new(),
                 settings,
             },
             cases: BTreeMap::new(),
-            windows: BTreeMap::new(),
+            suspects: BTreeMap::new(),
+            fleet_list: SiteList::default(),
             known_miners: BTreeSet::new(),
             questions,
         };
-        responder.means.settings.action.check()?;
+        responder.prepare_for(&responder.means.settings.clone())?;
         responder.settle()?;
         Ok(responder)
+    }
+
+    /// Fails if it could not act as `settings` say.
+    pub fn prepare_for(&mut self, settings: &Settings) -> Result<()> {
+        settings.action.check()?;
+        if settings.action.holds() {
+            self.means.holder.prepare()?;
+        }
+        Ok(())
+    }
+
+    /// A tab that `settings` would treat otherwise is released, and acted on anew if it hashes.
+    pub fn adopt(&mut self, settings: Settings, allow_list: SiteList, detector: &mut Detector) {
+        let means = &mut self.means;
+        let is_same = settings.treats_like(&means.settings);
+        means.ledger.keep = settings.keep_incidents;
+        (means.settings, means.permits.list) = (settings, allow_list);
+        for (pid, case) in self.cases.iter_mut().filter(|_| !is_same) {
+            if let Some(tab) = detector.tabs.get_mut(pid) {
+                case.release(tab, "the settings changed", means);
+            }
+        }
     }
 
     /// Takes over the events of `decision`. They come back from [`Self::settle`].
@@ -119,11 +143,16 @@ impl Responder {
         collector: &Collector,
         model_version: &str,
     ) {
-        self.keep_windows(snapshot, detector);
+        self.follow_suspects(snapshot, detector, collector);
         for Event { action, mut tab } in decision.events.drain(..) {
             let pid = tab.renderer.pid;
             if action == Action::Confirmed {
-                let windows = self.windows.remove(&pid).unwrap_or_default().into();
+                let windows = self
+                    .suspects
+                    .remove(&pid)
+                    .unwrap_or_default()
+                    .windows
+                    .into();
                 // By now the number may be another process's, if this one has just ended.
                 let id = if snapshot.ended.contains(&pid) {
                     Default::default()
@@ -169,19 +198,31 @@ impl Responder {
         }
     }
 
-    fn keep_windows(&mut self, snapshot: &Snapshot, detector: &Detector) {
-        let is_suspect = |pid: &Pid| {
+    fn follow_suspects(
+        &mut self,
+        snapshot: &Snapshot,
+        detector: &mut Detector,
+        collector: &Collector,
+    ) {
+        let is_suspect = |pid: &Pid, detector: &Detector| {
             let tab = detector.tabs.get(pid);
             !self.cases.contains_key(pid) && tab.is_some_and(|tab| tab.state() >= State::Suspect)
         };
-        self.windows
-            .retain(|pid, _| is_suspect(pid) && !snapshot.ended.contains(pid));
-        for burst in snapshot.bursts.iter().filter(|it| is_suspect(&it.pid)) {
-            let windows = self.windows.entry(burst.pid).or_default();
-            if windows.len() == WINDOWS {
-                windows.pop_front();
+        self.suspects
+            .retain(|pid, _| is_suspect(pid, detector) && !snapshot.ended.contains(pid));
+        for burst in &snapshot.bursts {
+            if !is_suspect(&burst.pid, detector) {
+                continue;
             }
-            windows.push_back(burst.clone());
+            let suspect = self.suspects.entry(burst.pid).or_default();
+            suspect.add(burst);
+            if let Some(tab) = detector.tabs.get_mut(&burst.pid)
+                && tab.state() == State::Suspect
+            {
+                self.fleet_list.refresh();
+                let id = collector.process_id(burst.pid);
+                tab.is_listed = tab.is_hashing() && suspect.is_on(&self.fleet_list.origins, &id);
+            }
         }
     }
 
@@ -288,11 +329,18 @@ impl Responder {
             .map(|it| (&it.incident, it.restraint()))
     }
 
-    pub fn sources(&mut self) -> [Source; 2] {
+    /// Each origin of each miner that has no leave, and the basis on which it is named.
+    pub fn mining_sites(&self) -> impl Iterator<Item = (Origin, &'static str)> {
+        self.cases.values().flat_map(Case::mining_sites)
+    }
+
+    pub fn sources(&mut self) -> [Source; 3] {
         self.means.permits.list.refresh();
+        self.fleet_list.refresh();
         [
             Source::optional("store", self.means.ledger.problem.as_ref()),
             Source::optional("allow_list", self.means.permits.list.problem.as_ref()),
+            Source::optional("fleet_list", self.fleet_list.problem.as_ref()),
         ]
     }
 

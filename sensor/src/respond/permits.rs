@@ -2,19 +2,19 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use super::allow_list::AllowList;
 use crate::{
     site::{Origin, Site},
+    site_list::SiteList,
     store::{Consent, Incident, Moment},
 };
 
 pub struct Permits {
-    pub list: AllowList,
+    pub list: SiteList,
     consents: BTreeMap<(u32, String), Moment>,
 }
 
 impl Permits {
-    pub fn new(list: AllowList) -> Self {
+    pub fn new(list: SiteList) -> Self {
         Self {
             list,
             consents: BTreeMap::new(),
@@ -95,7 +95,7 @@ mod tests {
     }
 
     fn permits(listed: &[&str]) -> Permits {
-        let mut permits = Permits::new(AllowList::open("/nonexistent".into()).unwrap());
+        let mut permits = Permits::new(SiteList::default());
         permits.list.origins = site(listed).origins;
         permits
     }

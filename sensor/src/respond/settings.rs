@@ -73,6 +73,19 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Whether a tab that is held under `other` would be held just so under these.
+    pub fn treats_like(&self, other: &Self) -> bool {
+        let way = |it: &Self| {
+            (
+                it.action,
+                it.throttle_share,
+                it.act_on_apps,
+                it.act_on_browser_pages,
+            )
+        };
+        way(self) == way(other)
+    }
+
     pub fn honours_consent(&self) -> bool {
         self.action == Response::Ask && self.consent
     }

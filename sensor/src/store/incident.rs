@@ -8,7 +8,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::{site::Origins, snapshot::Pid};
+use crate::{collect::pod::Pod, detect::Basis, site::Origins, snapshot::Pid};
 
 /// Milliseconds since the Unix epoch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -103,6 +103,8 @@ pub struct Incident {
     pub browser: String,
     pub unit: Option<String>,
     pub container: Option<String>,
+    pub pod: Option<Pod>,
+    pub basis: Basis,
     /// All that it has shown while it mined.
     pub origins: Origins,
     pub cpu_seconds: f64,

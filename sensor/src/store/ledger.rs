@@ -27,7 +27,8 @@ pub struct Memory {
 
 pub struct Ledger {
     state_dir: PathBuf,
-    keep: Duration,
+    /// For how long an incident is kept.
+    pub keep: Duration,
     incidents: BTreeMap<String, (Incident, Vec<Burst>)>,
     consents: BTreeMap<(u32, String), Consent>,
     has_recalled: bool,

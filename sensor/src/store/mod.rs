@@ -20,7 +20,7 @@ pub use self::{
     incident::{Consent, Incident, Moment, Standing, Step},
     ledger::Ledger,
 };
-use crate::{detect::Action, private_file, snapshot::Burst};
+use crate::{collect::pod::Pod, detect::Action, private_file, snapshot::Burst};
 
 const FILE: &str = "incidents.db";
 const VERSION: u32 = 1;
@@ -169,6 +169,12 @@ impl Store {
                 reason,
             })
         })?;
+        let (namespace, name) = (row.get("pod_namespace")?, row.get("pod_name")?);
+        let pod = |uid| Pod {
+            uid,
+            namespace,
+            name,
+        };
         Ok(Incident {
             id,
             state: row.get::<_, String>("state")?.parse()?,
@@ -181,6 +187,8 @@ impl Store {
             browser: row.get("browser")?,
             unit: row.get("unit")?,
             container: row.get("container")?,
+            pod: row.get::<_, Option<_>>("pod_uid")?.map(pod),
+            basis: row.get::<_, String>("basis")?.parse()?,
             origins: origins.into_iter().collect(),
             cpu_seconds: row.get("cpu_seconds")?,
             score: row.get("score")?,
@@ -231,24 +239,27 @@ impl Store {
         })
     }
 
-    /// Closes what an earlier sensor left open. Returns the processes that were mining when last seen.
+    /// Closes what an earlier sensor left open. Returns the processes that were mining when last
+    /// seen, except those that a list confirmed: recalling one would make it count as found.
     fn interrupt(&self) -> Result<Vec<String>> {
         self.0.execute(
             "UPDATE incidents SET state = 'interrupted' WHERE state IN ('mining', 'allowed')",
             [],
         )?;
         // SQLite takes the other columns from the row that has the maximum.
-        let query = "SELECT process FROM (SELECT process, state, max(rowid) FROM incidents GROUP BY process) WHERE state = 'interrupted'";
+        let query = "SELECT process FROM (SELECT process, state, basis, max(rowid) FROM incidents GROUP BY process) WHERE state = 'interrupted' AND basis = 'behaviour'";
         self.rows(query, [], |row| Ok(row.get(0)?))
     }
 
     fn put_incident(&self, it: &Incident) -> Result<()> {
+        let pod = it.pod.as_ref();
         self.0.execute(
-            "INSERT INTO incidents VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
+            "INSERT INTO incidents VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19)
              ON CONFLICT DO UPDATE SET state = ?2, last_seen = ?4, cpu_seconds = ?12",
             params![
                 it.id, <&str>::from(it.state), it.confirmed_at.0, it.last_seen.0, it.process, it.pid, it.uid, it.user,
                 it.browser, it.unit, it.container, it.cpu_seconds, it.score, it.model_version, serde_json::to_string(&it.evidence)?,
+                <&str>::from(it.basis), pod.map(|it| &it.uid), pod.map(|it| &it.namespace), pod.map(|it| &it.name),
             ],
         )?;
         for origin in &it.origins {

@@ -14,7 +14,11 @@ CREATE TABLE incidents (
     cpu_seconds REAL NOT NULL,
     score REAL,
     model_version TEXT NOT NULL,
-    evidence TEXT NOT NULL
+    evidence TEXT NOT NULL,
+    basis TEXT NOT NULL,
+    pod_uid TEXT,
+    pod_namespace TEXT,
+    pod_name TEXT
 );
 CREATE INDEX incidents_by_age ON incidents (last_seen);
 

@@ -31,8 +31,11 @@ pub const PATIENCE: Duration = Duration::from_secs(5);
 #[serde(rename_all = "lowercase")]
 pub enum Request {
     Status,
-    Metrics,
+    Metrics {
+        with_sites: bool,
+    },
     Ready,
+    Reload,
     /// One renderer, or all.
     Release(Option<Pid>),
     /// The peer's own, now and after each change.
@@ -53,6 +56,7 @@ pub enum Reply {
     Metrics(String),
     Ready,
     NotReady(String),
+    Reloaded,
     Released(Vec<Pid>),
     Questions(Vec<Question>),
     Answered,

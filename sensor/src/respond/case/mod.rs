@@ -18,7 +18,7 @@ use crate::{
         pinned::{Pinned, ProcessId},
     },
     detect::{Action, Event, State, Tab, features::rounded},
-    site::Site,
+    site::{Origin, Site},
     snapshot::Burst,
     store::{Incident, Moment, Standing, Step},
 };
@@ -27,6 +27,8 @@ use crate::{
 const SITE_PATIENCE: Duration = Duration::from_secs(5);
 /// How stale a stored incident's CPU time may be.
 const SAVE_EVERY: Duration = Duration::from_secs(60);
+/// The basis of an origin that a renderer's user could have made up, or that is one of several.
+pub const UNVERIFIED: &str = "unverified";
 const MAX_ORIGINS: usize = 32;
 const MAX_STEPS: usize = 100;
 
@@ -64,6 +66,8 @@ impl Case {
                 browser: renderer.browser.clone(),
                 unit: identity.unit.clone(),
                 container: identity.container.clone(),
+                pod: identity.pod.clone(),
+                basis: tab.basis(),
                 score: tab.score().map(rounded),
                 model_version: model_version.into(),
                 evidence: tab.evidence(),
@@ -137,6 +141,20 @@ impl Case {
             (self.incident.state, self.is_answered) = (Standing::Mining, false);
             self.tell(tab, Action::Confirmed, None, self.exemption(means), means);
         }
+    }
+
+    pub fn mining_sites(&self) -> impl Iterator<Item = (Origin, &'static str)> {
+        let Incident {
+            origins,
+            basis,
+            state,
+            ..
+        } = &self.incident;
+        let site = self.site.as_ref().filter(|_| *state == Standing::Mining);
+        let is_sure = origins.len() == 1 && site.is_some_and(|it| it.is_trusted && it.is_whole);
+        let basis = if is_sure { basis.into() } else { UNVERIFIED };
+        let origins = site.into_iter().flat_map(|it| &it.origins);
+        origins.map(move |origin| (origin.clone(), basis))
     }
 
     fn exemption(&self, Means { settings, .. }: &Means) -> Option<&'static str> {

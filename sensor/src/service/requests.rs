@@ -1,78 +1,24 @@
-//! The running sensor's parts, and what it does at each step and for each request.
+//! Answers the control socket and the HTTP listener, each peer as far as it may ask.
 
-use std::io;
+use anyhow::Result;
 
-use anyhow::{Context, Result};
-
+use super::Service;
 use crate::{
-    collect::Health,
     report::{
         control::{Peer, Reply, Request},
-        events,
-        metrics::Metrics,
         status::Status,
     },
-    respond::{Notice, Responder},
     sensor::Sensor,
 };
 
-pub struct Service {
-    pub sensor: Sensor,
-    pub responder: Responder,
-    pub metrics: Metrics,
-}
-
 impl Service {
-    pub fn step(&mut self) -> Result<()> {
-        let (snapshot, mut decision) = self.sensor.step()?;
-        let Sensor {
-            detector,
-            collector,
-            model,
-            ..
-        } = &mut self.sensor;
-        self.responder.step(
-            &snapshot,
-            &mut decision,
-            detector,
-            collector,
-            &model.metadata().version,
-        );
-        self.metrics.count(&snapshot, &decision);
-        self.settle()
-    }
-
-    pub fn settle(&mut self) -> Result<()> {
-        let notices = self.responder.settle()?;
-        notices
-            .iter()
-            .for_each(|notice| self.metrics.count_event(&notice.event));
-        print(&notices, &self.sensor)
-    }
-
-    pub fn stop(mut self) -> Result<()> {
-        print(
-            &self.responder.stop(&mut self.sensor.detector),
-            &self.sensor,
-        )
-    }
-
-    fn health(&mut self) -> Health {
-        let mut health = self.sensor.collector.health();
-        health.sources.extend(self.responder.sources());
-        health
-    }
-
     pub fn answer(&mut self, request: Request, peer: Peer) -> Result<Reply> {
         let refusal = |error: anyhow::Error| Reply::Refused(format!("{error:#}"));
         // An administrator sees every user's tabs, but answers only for their own.
         let (uid, user) = match (&request, peer) {
-            (Request::Metrics, _) => {
-                let health = self.health();
-                return self
-                    .metrics
-                    .render(&self.sensor.detector, &health)
-                    .map(Reply::Metrics);
+            // The listener has checked who its client is.
+            (&Request::Metrics { with_sites }, Peer::Network) => {
+                return self.page(with_sites).map(Reply::Metrics);
             }
             (Request::Ready, _) => {
                 let blindness = self.health().blindness().map(String::from);
@@ -107,6 +53,9 @@ impl Service {
                 .responder
                 .release(only, detector)
                 .map_or_else(refusal, Reply::Released),
+            Request::Reload if user.is_none() => {
+                self.reload().map_or_else(refusal, |()| Reply::Reloaded)
+            }
             Request::Answer { incident, choice } => {
                 let answered = self.responder.answer(uid, &incident, choice, detector);
                 answered.map_or_else(refusal, |()| Reply::Answered)
@@ -120,18 +69,4 @@ impl Service {
         self.settle()?;
         Ok(reply)
     }
-}
-
-fn print(notices: &[Notice], sensor: &Sensor) -> Result<()> {
-    let version = &sensor.model.metadata().version;
-    for Notice {
-        at,
-        event,
-        incident,
-    } in notices
-    {
-        events::write(&mut io::stdout(), *at, event, incident.as_ref(), version)
-            .context("cannot write an event to stdout")?;
-    }
-    Ok(())
 }

@@ -1,5 +1,9 @@
 //! The Prometheus metrics. Counters follow each decision; gauges are set when they are scraped.
 
+mod sites;
+#[cfg(test)]
+mod tests;
+
 use std::collections::BTreeMap;
 
 use anyhow::Result;
@@ -8,14 +12,19 @@ use prometheus::{
     CounterVec, GaugeVec, Histogram, HistogramOpts, Opts, Registry, TextEncoder, core::Collector,
 };
 
+use self::sites::Sites;
 use crate::{
     collect::Health,
-    detect::{Action, Decision, Detector, Event, State},
+    detect::{Action, Basis, Decision, Detector, Event, State},
     snapshot::{Pid, Snapshot},
 };
 
 /// Miners that get series of their own. Others still count in `minerguard_renderers`.
-const MAX_MINER_SERIES: usize = 8;
+const MAX_MINER_SERIES: usize = 6;
+/// Browsers that get a name of their own. With the caps on miners and sites, it keeps a host
+/// within 100 series.
+const MAX_BROWSERS: usize = 4;
+const OTHER_BROWSER: &str = "other";
 const OUTCOMES: [Action; 6] = [
     Action::Allowed,
     Action::Throttled,
@@ -26,7 +35,11 @@ const OUTCOMES: [Action; 6] = [
 ];
 
 pub struct Metrics {
+    /// Apart from the rest, since not every client may see them.
+    pub sites: Sites,
     registry: Registry,
+    build: GaugeVec,
+    reloaded: GaugeVec,
     renderers: GaugeVec,
     suspects: CounterVec,
     detections: CounterVec,
@@ -70,16 +83,20 @@ impl Metrics {
         let counter = |name, labels: &[&str], help| {
             register(&registry, CounterVec::new(Opts::new(name, help), labels)?)
         };
-        gauge(
-            "build_info",
-            &["version", "model_version"],
-            "The sensor's and the model's versions.",
-        )?
-        .with_label_values(&[env!("CARGO_PKG_VERSION"), model_version])
-        .set(1.0);
         let scores = HistogramOpts::new("window_score", "The model's score for each window.")
             .buckets(vec![0.05, 0.2, 0.5, 0.8, 0.95]);
-        let mut metrics = Self {
+        let metrics = Self {
+            sites: Sites::default(),
+            build: gauge(
+                "build_info",
+                &["version", "model_version"],
+                "The sensor's and the model's versions.",
+            )?,
+            reloaded: gauge(
+                "config_last_reload_successful",
+                &[],
+                "Whether the latest reload was taken.",
+            )?,
             renderers: gauge(
                 "renderers",
                 &["browser", "state"],
@@ -87,17 +104,17 @@ impl Metrics {
             )?,
             suspects: counter(
                 "suspects_total",
-                &["browser"],
+                &[],
                 "Times that a renderer became suspect.",
             )?,
             detections: counter(
                 "detections_total",
-                &["browser"],
+                &["basis"],
                 "Times that a miner was confirmed.",
             )?,
             stolen: counter(
                 "stolen_cpu_seconds_total",
-                &["browser"],
+                &[],
                 "CPU time used by confirmed miners.",
             )?,
             actions: counter(
@@ -153,28 +170,58 @@ impl Metrics {
             browsers: BTreeMap::new(),
             registry,
         };
-        raise(&metrics.samples, &[], 0.0);
+        metrics.set_model(model_version);
+        metrics.set_reloaded(true);
+        // Counters start at zero, so that `increase` sees their first step.
+        for counter in [&metrics.samples, &metrics.suspects, &metrics.stolen] {
+            raise(counter, &[], 0.0);
+        }
+        for basis in [Basis::Behaviour, Basis::FleetList] {
+            raise(&metrics.detections, &[basis.into()], 0.0);
+        }
         raise(&metrics.lost, &["window"], 0.0);
         for outcome in OUTCOMES {
             raise(&metrics.actions, &[outcome.into()], 0.0);
         }
-        for browser in ["chromium", "firefox"] {
-            metrics.introduce(browser);
-        }
         Ok(metrics)
     }
 
+    pub fn set_model(&self, version: &str) {
+        self.build.reset();
+        self.build
+            .with_label_values(&[env!("CARGO_PKG_VERSION"), version])
+            .set(1.0);
+    }
+
+    pub fn set_reloaded(&self, was_taken: bool) {
+        self.reloaded
+            .with_label_values::<&str>(&[])
+            .set(was_taken.into());
+    }
+
     pub fn set_process(&mut self, role: &'static str, pid: Option<Pid>) {
-        if let Some(process) = pid.and_then(|pid| Process::new(pid as i32).ok()) {
+        let known = self.processes.get(role).map(|(it, _)| it.pid as Pid);
+        let new = pid.filter(|_| pid != known);
+        if let Some(process) = new.and_then(|pid| Process::new(pid as i32).ok()) {
             self.processes.insert(role, (process, 0));
         }
     }
 
-    /// Starts a browser's counters at zero, so that `increase` sees its first detection.
     fn introduce(&mut self, browser: &str) {
-        self.browsers.entry(browser.into()).or_default();
-        for counter in [&self.suspects, &self.detections, &self.stolen] {
-            raise(counter, &[browser], 0.0);
+        let has_room = self.browsers.len() < MAX_BROWSERS;
+        let label = if has_room {
+            browser
+        } else {
+            self.label(browser)
+        };
+        self.browsers.entry(label.into()).or_default();
+    }
+
+    fn label<'a>(&self, browser: &'a str) -> &'a str {
+        if self.browsers.contains_key(browser) {
+            browser
+        } else {
+            OTHER_BROWSER
         }
     }
 
@@ -201,19 +248,19 @@ impl Metrics {
                 None => self.lost.with_label_values(&["window"]).inc(),
             }
             self.stolen
-                .with_label_values(&[&window.browser])
+                .with_label_values::<&str>(&[])
                 .inc_by(window.stolen_cpu.as_secs_f64());
         }
     }
 
     pub fn count_event(&self, Event { action, tab }: &Event) {
         let (counter, label) = match action {
-            Action::Suspect => (&self.suspects, tab.renderer.browser.as_str()),
-            Action::Confirmed => (&self.detections, tab.renderer.browser.as_str()),
+            Action::Suspect => (&self.suspects, None),
+            Action::Confirmed => (&self.detections, Some(<&str>::from(tab.basis()))),
             Action::Cleared | Action::Ended => return,
-            outcome => (&self.actions, outcome.into()),
+            outcome => (&self.actions, Some(outcome.into())),
         };
-        counter.with_label_values(&[label]).inc();
+        counter.with_label_values(label.as_slice()).inc();
     }
 
     pub fn render(&mut self, detector: &Detector, health: &Health) -> Result<String> {
@@ -237,7 +284,8 @@ impl Metrics {
     fn set_renderers(&mut self, detector: &Detector) {
         self.browsers.values_mut().for_each(|counts| counts.fill(0));
         for tab in detector.tabs.values() {
-            if let Some(counts) = self.browsers.get_mut(&tab.renderer.browser) {
+            let label = self.label(&tab.renderer.browser);
+            if let Some(counts) = self.browsers.get_mut(label) {
                 counts[tab.state() as usize] += 1;
             }
         }
@@ -257,7 +305,10 @@ impl Metrics {
             .values()
             .filter(|tab| tab.state() == State::Mining);
         for tab in miners.take(MAX_MINER_SERIES) {
-            let labels = [tab.renderer.browser.as_str(), &tab.renderer.pid.to_string()];
+            let labels = [
+                self.label(&tab.renderer.browser),
+                &tab.renderer.pid.to_string(),
+            ];
             if let Some(score) = tab.score() {
                 self.miner_score
                     .with_label_values(&labels)

@@ -1,26 +1,29 @@
 //! Serves `/metrics`, `/healthz` and `/readyz`. Every answer comes from the sensor's own loop at
 //! the time of asking, so a sensor that hangs never looks healthy.
 
-use std::{collections::VecDeque, convert::Infallible, time::Duration};
+pub mod access;
+
+use std::{collections::VecDeque, convert::Infallible, sync::Arc, time::Duration};
 
 use anyhow::{Result, ensure};
 use http_body_util::Full;
 use hyper::{
     Method, Response, StatusCode,
     body::{Bytes, Incoming},
-    header::{ALLOW, CONTENT_TYPE, HeaderValue},
+    header::{ALLOW, AUTHORIZATION, CONTENT_TYPE, HeaderValue, WWW_AUTHENTICATE},
     server::conn::http1,
     service::service_fn,
 };
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::{
-    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
-    net::{TcpListener, UnixStream},
+    io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader},
+    net::{TcpListener, TcpStream, UnixStream},
     sync::mpsc,
     task::JoinHandle,
     time::{sleep, timeout},
 };
 
+use self::access::{Gate, Leave};
 use super::control::{self, PATIENCE, Peer, Query, Reply, Request};
 
 /// A further client takes the place of the oldest, so idle ones cannot keep a scrape out.
@@ -29,10 +32,15 @@ const MAX_CONNECTIONS: usize = 128;
 const IDLE: Duration = Duration::from_secs(90);
 const MAX_REQUEST_BYTES: usize = 32 << 10;
 
-pub async fn serve(port: TcpListener, sensor: UnixStream) {
+struct Server {
+    gate: Gate,
+    queries: mpsc::Sender<Query>,
+}
+
+pub async fn serve(port: TcpListener, sensor: UnixStream, gate: Gate) {
     let (queries, waiting) = mpsc::channel(1);
     tokio::select! {
-        () = accept(port, queries) => {}
+        () = accept(port, Arc::new(Server { gate, queries })) => {}
         _ = relay(sensor, waiting) => {}
     }
 }
@@ -54,7 +62,7 @@ async fn relay(sensor: UnixStream, mut waiting: mpsc::Receiver<Query>) -> Result
     }
 }
 
-async fn accept(port: TcpListener, queries: mpsc::Sender<Query>) {
+async fn accept(port: TcpListener, server: Arc<Server>) {
     let mut connections: VecDeque<JoinHandle<_>> = VecDeque::new();
     loop {
         let accepted = port.accept().await;
@@ -70,25 +78,56 @@ async fn accept(port: TcpListener, queries: mpsc::Sender<Query>) {
             }
         }
         let Ok((stream, _)) = accepted else { continue };
-        let queries = queries.clone();
-        let connection = http1::Builder::new()
-            .timer(TokioTimer::new())
-            .header_read_timeout(IDLE)
-            .max_buf_size(MAX_REQUEST_BYTES)
-            .serve_connection(
-                TokioIo::new(stream),
-                service_fn(move |request| respond(request, queries.clone())),
-            );
-        connections.push_back(tokio::spawn(connection));
+        connections.push_back(tokio::spawn(greet(stream, Arc::clone(&server))));
     }
+}
+
+async fn greet(stream: TcpStream, server: Arc<Server>) -> Result<()> {
+    let Some(tls) = &server.gate.tls else {
+        return converse(stream, false, &server).await;
+    };
+    let stream = timeout(IDLE, tls.accept(stream)).await??;
+    // One that did not verify has ended the handshake.
+    let has_certificate = stream.get_ref().1.peer_certificates().is_some();
+    converse(Box::new(stream), has_certificate, &server).await
+}
+
+async fn converse(
+    stream: impl AsyncRead + AsyncWrite + Unpin,
+    has_certificate: bool,
+    server: &Server,
+) -> Result<()> {
+    let connection = http1::Builder::new()
+        .timer(TokioTimer::new())
+        .header_read_timeout(IDLE)
+        .max_buf_size(MAX_REQUEST_BYTES)
+        .serve_connection(
+            TokioIo::new(stream),
+            service_fn(|request| respond(request, has_certificate, server)),
+        );
+    Ok(connection.await?)
 }
 
 async fn respond(
     http: hyper::Request<Incoming>,
-    queries: mpsc::Sender<Query>,
+    has_certificate: bool,
+    server: &Server,
 ) -> Result<Response<Full<Bytes>>, Infallible> {
+    let authorization = http.headers().get(AUTHORIZATION);
+    let leave = (server.gate).leave(
+        has_certificate,
+        authorization.and_then(|it| it.to_str().ok()),
+    );
+    let with_sites = leave == Leave::WithSites;
     let (request, liveness_only) = match http.uri().path() {
-        "/metrics" => (Request::Metrics, false),
+        "/metrics" if leave == Leave::Refused => {
+            let why = "this takes the sensor's token or a client certificate\n";
+            let mut response = text(StatusCode::UNAUTHORIZED, why);
+            let challenge = HeaderValue::from_static("Bearer");
+            response.headers_mut().insert(WWW_AUTHENTICATE, challenge);
+            return Ok(response);
+        }
+        "/metrics" => (Request::Metrics { with_sites }, false),
         "/healthz" => (Request::Ready, true),
         "/readyz" => (Request::Ready, false),
         _ => {
@@ -106,7 +145,12 @@ async fn respond(
         return Ok(response);
     }
     Ok(
-        match timeout(PATIENCE, control::ask(&queries, request, Peer::Network)).await {
+        match timeout(
+            PATIENCE,
+            control::ask(&server.queries, request, Peer::Network),
+        )
+        .await
+        {
             Ok(Ok(Reply::Metrics(metrics))) => {
                 let mut response = text(StatusCode::OK, metrics);
                 let format = HeaderValue::from_static("text/plain; version=0.0.4; charset=utf-8");

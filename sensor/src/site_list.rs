@@ -1,17 +1,20 @@
-//! The administrator's list of origins that may mine: one on a line, and `#` starts a comment.
+//! A file of origins, such as the allow list: one on a line, and `#` starts a comment.
 
 use std::{
     fs::{self, File},
-    io::{self, Read, Write},
-    os::unix::fs::{MetadataExt, fchown},
+    io,
+    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
 
-use crate::site::{Origin, Origins};
+use crate::{
+    site::{Origin, Origins},
+    whole_file,
+};
 
-const MAX_BYTES: u64 = 16 << 20;
+const MAX_MEBIBYTES: u64 = 16;
 
 /// The file's lines as they were written, so that a change keeps its comments.
 pub struct Text(Vec<(String, Option<Origin>)>);
@@ -21,13 +24,19 @@ impl Text {
     pub fn read(path: &Path) -> Result<Self> {
         let read = || match File::open(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self(Vec::new())),
-            file => Self::parse(&io::read_to_string(file?.take(MAX_BYTES + 1))?),
+            file => Self::parse(&whole_file::read(file?, MAX_MEBIBYTES)?),
         };
-        read().with_context(|| format!("cannot use the allow list {path:?}"))
+        read().with_context(|| format!("cannot use the list {path:?}"))
+    }
+
+    /// For a file that should be there.
+    pub fn read_delivered(path: &Path) -> Result<Self> {
+        let is_there = path.try_exists().unwrap_or(true);
+        ensure!(is_there, "the list {path:?} is not there");
+        Self::read(path)
     }
 
     fn parse(text: &str) -> Result<Self> {
-        ensure!(text.len() as u64 <= MAX_BYTES, "it is larger than 16 MiB");
         let line = |(number, line): (u32, &str)| {
             // All that follows it would pass for the rest of a comment.
             ensure!(
@@ -67,34 +76,20 @@ impl Text {
             .retain(|(_, it)| it.as_ref().is_none_or(|it| !origins.contains(it)));
     }
 
-    /// Leaves either the old file or the new one, with the old one's owner and mode.
     pub fn write(&self, path: &Path) -> Result<()> {
-        let write = || {
-            let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-            let folder = path.parent().context("it is no file")?;
-            let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-            let text: String = self.0.iter().map(|(line, _)| line.as_str()).collect();
-            draft.write_all(text.as_bytes())?;
-            let old = fs::metadata(&path).ok();
-            let readable = std::os::unix::fs::PermissionsExt::from_mode(0o644);
-            if let Some(old) = &old {
-                fchown(draft.as_file(), Some(old.uid()), Some(old.gid()))?;
-            }
-            draft
-                .as_file()
-                .set_permissions(old.map_or(readable, |old| old.permissions()))?;
-            draft.as_file().sync_all()?;
-            draft.persist(path)?;
-            anyhow::Ok(())
-        };
-        write().with_context(|| format!("cannot write the allow list {path:?}"))
+        let text: String = self.0.iter().map(|(line, _)| line.as_str()).collect();
+        whole_file::replace(path, &text).with_context(|| format!("cannot write the list {path:?}"))
     }
 }
 
 /// The list in force, which follows its file.
-pub struct AllowList {
-    path: PathBuf,
-    stamp: Stamp,
+#[derive(Default)]
+pub struct SiteList {
+    /// Without one, the list is empty.
+    path: Option<PathBuf>,
+    /// Otherwise a file that is not there is an empty list.
+    must_exist: bool,
+    stamp: Option<Stamp>,
     pub origins: Origins,
     /// Why the file's latest state is not in force.
     pub problem: Option<String>,
@@ -107,23 +102,40 @@ fn stamp(path: &Path) -> Stamp {
     Ok((file.ino(), file.len(), file.ctime(), file.ctime_nsec()))
 }
 
-impl AllowList {
+impl SiteList {
+    /// Fails if the file is bad now.
     pub fn open(path: PathBuf) -> Result<Self> {
         Ok(Self {
-            stamp: stamp(&path),
+            stamp: Some(stamp(&path)),
             origins: Text::read(&path)?.origins(),
-            problem: None,
-            path,
+            path: Some(path),
+            ..Self::default()
         })
+    }
+
+    /// Turns to a file that something else delivers. Until that is there and good, the list stays
+    /// as it was.
+    pub fn follow(&mut self, path: Option<PathBuf>) {
+        if path.is_none() {
+            *self = Self::default();
+        }
+        (self.path, self.must_exist, self.stamp) = (path, true, None);
+        self.refresh();
     }
 
     /// A file that has become bad leaves the last good list in force.
     pub fn refresh(&mut self) {
-        let stamp = stamp(&self.path);
-        if std::mem::replace(&mut self.stamp, stamp) == stamp {
+        let Some(path) = &self.path else { return };
+        let stamp = stamp(path);
+        if self.stamp.replace(stamp) == Some(stamp) {
             return;
         }
-        match Text::read(&self.path) {
+        let read = if self.must_exist {
+            Text::read_delivered
+        } else {
+            Text::read
+        };
+        match read(path) {
             Ok(text) => (self.origins, self.problem) = (text.origins(), None),
             Err(error) => {
                 tracing::warn!("{error:#}; the list stays as it was");
@@ -161,7 +173,7 @@ mod tests {
     fn a_bad_edit_is_reported_by_line_and_leaves_the_list_in_force() {
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, "a.test\n").unwrap();
-        let mut list = AllowList::open(file.path().into()).unwrap();
+        let mut list = SiteList::open(file.path().into()).unwrap();
         fs::write(&file, "b.test\nc.test/page\n").unwrap();
         list.refresh();
         assert_eq!(joined(&list.origins, " "), "https://a.test");
@@ -173,5 +185,21 @@ mod tests {
             (joined(&list.origins, " "), list.problem),
             ("https://b.test".into(), None)
         );
+    }
+
+    #[test]
+    fn a_delivered_list_outlasts_its_file_until_it_is_switched_off() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, mut list) = (folder.path().join("fleet.txt"), SiteList::default());
+        list.follow(Some(path.clone()));
+        assert!(list.problem.as_ref().unwrap().contains("is not there"));
+        fs::write(&path, "a.test\n").unwrap();
+        list.refresh();
+        assert_eq!(list.problem, None);
+        fs::remove_file(path).unwrap();
+        list.refresh();
+        assert_eq!((list.origins.len(), list.problem.is_some()), (1, true));
+        list.follow(None);
+        assert_eq!((list.origins.len(), list.problem), (0, None));
     }
 }
