@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use minerguard_lab::{Engine, on_path};
 use xshell::{Cmd, Shell, cmd};
 
-use crate::paths::{cache, shell};
+use crate::paths::{STATIC, cache, shell};
 
 const OLDEST_NODE: u32 = 18;
 
@@ -186,4 +186,43 @@ pub fn prometheus() -> Result<PathBuf> {
 
 pub fn promtool() -> Result<PathBuf> {
     unpacked("promtool", &["prometheus", "promtool"])
+}
+
+/// What it takes to link statically.
+pub fn static_target() -> Result<()> {
+    programs(&[("musl-gcc", "musl-tools")])?;
+    let shell = shell()?;
+    let library = cmd!(shell, "rustc --print target-libdir --target {STATIC}").read()?;
+    if !Path::new(&library).exists() {
+        eprintln!("Adding the target {STATIC} with rustup.");
+        cmd!(shell, "rustup target add {STATIC}").run()?;
+    }
+    Ok(())
+}
+
+/// The folder that has `helm`, `kubectl`, `kube-apiserver` and `etcd`, from conda-forge.
+pub fn kubernetes() -> Result<PathBuf> {
+    let root = cache()?.join("conda/kubernetes");
+    if !root.join("bin/kubectl").exists() {
+        ensure!(
+            on_path("micromamba").is_some(),
+            "Kubernetes comes from conda-forge, which takes micromamba"
+        );
+        eprintln!("Installing Kubernetes and Helm into {}.", root.display());
+        let shell = shell()?;
+        shell.remove_path(&root)?;
+        cmd!(shell, "micromamba create --yes --quiet --prefix {root} --override-channels --channel conda-forge etcd kubernetes-client kubernetes-helm kubernetes-server").run()?;
+    }
+    Ok(root.join("bin"))
+}
+
+/// Outside CI, a check goes without a tool that cannot be had, and says so.
+pub fn or_skip<T>(tool: Result<T>, check: &str) -> Result<Option<T>> {
+    match tool {
+        Err(error) if std::env::var_os("CI").is_none() => {
+            eprintln!("SKIPPED: {check}: {error:#}");
+            Ok(None)
+        }
+        tool => tool.map(Some),
+    }
 }

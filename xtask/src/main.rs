@@ -13,6 +13,8 @@ enum Task {
     Demo,
     /// Run every check and test
     Test,
+    /// Build the deb, the rpm, the tarball, the container image and the Helm chart
+    Dist,
     /// Rebuild the committed eBPF object
     Ebpf,
     /// Record the lab's pages that have no recording yet
@@ -21,12 +23,12 @@ enum Task {
     Train(tasks::train::Args),
     /// Replay the lab's recordings through the detector, and update the model card
     Eval(tasks::eval::Args),
-    /// Measure the time to `suspect`, a throttle, and the cost beside process-exporter
+    /// Measure detection, throttling, cost and scale
     Bench(tasks::bench::Args),
     /// Kill a sensor while it acts, many times, and check what it leaves
     Faults(tasks::faults::Args),
-    /// Check the actions under systemd and cgroup v2, in QEMU
-    Vm,
+    /// Check the packages, the actions and faults of the host, in QEMU guests
+    Vm(tasks::vm::Args),
     /// The guest's side of `vm`
     #[command(hide = true)]
     Guest,
@@ -39,13 +41,14 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Demo => tasks::demo::main(),
         Task::Test => tasks::test::main(),
+        Task::Dist => tasks::dist::main(),
         Task::Ebpf => tasks::ebpf::write(),
         Task::Record(args) => tasks::record::main(&args),
         Task::Train(args) => tasks::train::main(&args),
         Task::Eval(args) => tasks::eval::main(&args),
         Task::Bench(args) => tasks::bench::main(&args),
         Task::Faults(args) => tasks::faults::main(&args),
-        Task::Vm => tasks::vm::main(),
+        Task::Vm(args) => tasks::vm::main(&args),
         Task::Guest => tasks::vm::guest::main(),
         Task::TimeBpf => tasks::bench::time_bpf(),
     }

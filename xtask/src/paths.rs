@@ -22,6 +22,17 @@ pub fn built(program: &str) -> PathBuf {
     target().join("release").join(program)
 }
 
+/// The target of the packages' sensor, and of whatever runs in a guest.
+pub const STATIC: &str = "x86_64-unknown-linux-musl";
+
+pub fn static_sensor() -> PathBuf {
+    target().join(STATIC).join("release/minerguard")
+}
+
+pub fn deploy(file: &str) -> PathBuf {
+    workspace().join("deploy").join(file)
+}
+
 pub fn built_in_model() -> PathBuf {
     workspace().join("models/sensor.onnx")
 }

@@ -10,6 +10,7 @@ use rustix::{
 /// The inodes that the kernel fixes for its first namespaces.
 const HOST_PID_NAMESPACE: u64 = 0xefff_fffc;
 const HOST_USER_NAMESPACE: u64 = 0xefff_fffd;
+const HOST_CGROUP_NAMESPACE: u64 = 0xefff_fffb;
 const OLDEST_KERNEL: procfs::KernelVersion = procfs::KernelVersion {
     major: 5,
     minor: 10,
@@ -92,6 +93,10 @@ pub fn check_view() -> Result<(), Fault> {
     fs::read("/proc/1/stat")
         .map(drop)
         .map_err(|error| Fault::proc("see other users' processes", error))
+}
+
+pub fn has_own_cgroup_namespace() -> bool {
+    fs::metadata("/proc/self/ns/cgroup").is_ok_and(|it| it.ino() != HOST_CGROUP_NAMESPACE)
 }
 
 /// Checks for what it takes to read the path of a sandboxed renderer's executable.

@@ -46,9 +46,9 @@ impl Hierarchy {
             descends.then(|| mount.mount_point.join(rest))
         };
         let mut mounts = mounts.iter().filter(|mount| self.is_at(mount));
-        mounts.find_map(within).context(
-            "its cgroup is not mounted here; give the sensor the host's cgroup namespace and /sys/fs/cgroup",
-        )
+        mounts
+            .find_map(within)
+            .context("its cgroup is not mounted here; give the sensor the host's /sys/fs/cgroup")
     }
 }
 

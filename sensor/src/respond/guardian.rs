@@ -7,7 +7,7 @@ use std::{
     io::{self, Read, Write},
     os::{
         fd::{AsFd, OwnedFd},
-        unix::{fs::MetadataExt, net::UnixStream},
+        unix::net::UnixStream,
     },
     process::{ExitStatus, Stdio},
     time::Duration,
@@ -18,15 +18,16 @@ use procfs::process::Process;
 use tokio::process::{Child, Command};
 
 use super::journal::Journal;
-use crate::{collect::identity, sys};
+use crate::{
+    collect::{host, identity},
+    sys,
+};
 
 /// Not the sensor's, so that `pkill minerguard` leaves it to do its work.
 const NAME: &std::ffi::CStr = c"mg-guardian";
 /// A sensor that holds a tab speaks every second.
 const SILENCE: Duration = Duration::from_secs(3);
 const START_UP: Duration = Duration::from_secs(30);
-/// The inode that the kernel fixes for its first one.
-const HOST_CGROUP_NAMESPACE: u64 = 0xefff_fffb;
 
 pub struct Guardian {
     child: Child,
@@ -80,9 +81,8 @@ impl Guardian {
 /// Whether it would be killed together with the sensor, as everything in a container is.
 pub fn shares_fate() -> bool {
     let cgroup = Process::myself().map(|it| identity::cgroup(&it));
-    let namespace = fs::metadata("/proc/self/ns/cgroup");
     identity::container(&cgroup.unwrap_or_default()).is_some()
-        || namespace.is_ok_and(|it| it.ino() != HOST_CGROUP_NAMESPACE)
+        || host::has_own_cgroup_namespace()
         || ["container", "KUBERNETES_SERVICE_HOST"]
             .iter()
             .any(|name| env::var_os(name).is_some())

@@ -14,7 +14,10 @@ use super::{
     pulse,
 };
 use crate::{
-    collect::{host::io_cause, pinned::Pinned},
+    collect::{
+        host::{self, io_cause},
+        pinned::Pinned,
+    },
     snapshot::Pid,
 };
 
@@ -152,6 +155,12 @@ impl Holder {
                     return Ok(hold);
                 }
                 Err(error) => problems.push(format!("{error:#}")),
+            }
+            // The kernel then refuses a move as if the cgroup were not there.
+            if hierarchy == Hierarchy::Cpu && host::has_own_cgroup_namespace() {
+                problems.push(
+                    "the sensor is in a cgroup namespace of its own, and needs the host's".into(),
+                );
             }
         }
         problems.dedup();

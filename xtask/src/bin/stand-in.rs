@@ -12,6 +12,7 @@ fn main() -> io::Result<()> {
     let behaviour: fn() = match env::args_os().next_back().unwrap_or_default().to_str() {
         Some("spin") => || spin(Duration::MAX),
         Some("hash") => hash,
+        Some("slow-hash") => slow_hash,
         Some("churn") => churn,
         Some("nap") => nap,
         Some("gaps") => gaps,
@@ -35,6 +36,18 @@ fn hash() {
     let mut state = [1; 25];
     loop {
         tiny_keccak::keccakf(&mut state);
+    }
+}
+
+/// Hashes for a tenth of the time.
+fn slow_hash() {
+    let mut state = [1; 25];
+    loop {
+        let started = Instant::now();
+        while started.elapsed() < Duration::from_millis(20) {
+            (0..10).for_each(|_| tiny_keccak::keccakf(&mut state));
+        }
+        thread::sleep(Duration::from_millis(180));
     }
 }
 

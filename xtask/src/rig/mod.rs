@@ -2,10 +2,12 @@
 
 mod desktop;
 pub mod held;
+mod podman;
 mod process;
 mod prometheus;
 mod sensor;
 pub mod stand_in;
+pub mod web;
 
 use std::{
     net::{SocketAddr, TcpListener},
@@ -18,8 +20,9 @@ use minerguard_lab::{Browser, Page, Tab};
 
 pub use self::{
     desktop::Desktop,
+    podman::Podman,
     process::{Running, ask_for_sudo, privileged},
-    prometheus::Prometheus,
+    prometheus::{PanelQuery, Prometheus, Server},
     sensor::{Sensor, record, record_with},
 };
 

@@ -16,6 +16,9 @@ use crate::paths::built;
 /// An empty config, so that the machine's own does not apply.
 const NO_CONFIG: [&str; 2] = ["--config", "/dev/null"];
 
+/// That of a sensor which has settings, in its state folder.
+const CONFIG: &str = "config.toml";
+
 pub struct Sensor {
     pub process: Running,
     pub address: SocketAddr,
@@ -28,6 +31,22 @@ impl Sensor {
     pub fn start(arguments: &[&str]) -> Result<Self> {
         let program = built("minerguard");
         Self::start_with(privileged(&program), &program, arguments)
+    }
+
+    /// `program` with `settings` as its config, which must not make it act.
+    pub fn configured(program: &Path, settings: &str) -> Result<Self> {
+        ensure!(
+            !settings.contains("action"),
+            "a test must act only on its own processes"
+        );
+        let state_dir = TempDir::new()?;
+        let (process, address) = run_with(privileged(program), state_dir.path(), &[], settings)?;
+        Ok(Self {
+            process,
+            address,
+            state_dir,
+            program: program.into(),
+        })
     }
 
     /// A sensor that acts, and so may see no renderer but `pids`. `settings` is its config.
@@ -78,6 +97,26 @@ impl Sensor {
             state_dir,
             program: program.into(),
         })
+    }
+
+    /// Replaces the config of a sensor that has one, without telling it.
+    pub fn configure(&self, settings: &str) -> Result<()> {
+        Ok(std::fs::write(
+            self.state_dir.path().join(CONFIG),
+            settings,
+        )?)
+    }
+
+    /// How many descriptors its processes have open, and how many KiB of memory they have written.
+    pub fn holdings(&self) -> Result<(usize, u64)> {
+        let (mut descriptors, mut memory) = (0, 0);
+        for pid in self.pids()? {
+            let list = privileged("ls").arg(format!("/proc/{pid}/fd")).output()?;
+            descriptors += String::from_utf8(list.stdout)?.lines().count();
+            let status = procfs::process::Process::new(pid.cast_signed())?.status()?;
+            memory += status.rssanon.context("no RssAnon")?;
+        }
+        Ok((descriptors, memory))
     }
 
     /// Runs a command line, split at spaces, with this sensor's folder. Returns what it prints.
@@ -261,9 +300,10 @@ fn run(
     }
     let mut process = Running::start(command.current_dir("/"))?;
     let url = process
-        .wait_for_log("metrics at http://")
+        .wait_for_log("metrics at ")
         .context("the sensor did not start")?;
-    Ok((process, url.trim_end_matches("/metrics").parse()?))
+    let address = url.split('/').nth(2).context("no address")?.parse()?;
+    Ok((process, address))
 }
 
 fn run_acting(
@@ -276,10 +316,19 @@ fn run_acting(
         !pids.is_empty(),
         "a test must act only on its own processes"
     );
-    let config = tempfile::NamedTempFile::new()?;
+    run_with(command, state_dir, pids, settings)
+}
+
+fn run_with(
+    command: Command,
+    state_dir: &Path,
+    pids: &[u32],
+    settings: &str,
+) -> Result<(Running, SocketAddr)> {
+    let config = state_dir.join(CONFIG);
     std::fs::write(&config, settings)?;
     let (config_path, pids) = (
-        config.path().to_string_lossy(),
+        config.to_string_lossy(),
         pids.iter().map(|pid| format!("--pid={pid}")),
     );
     let pids: Vec<_> = pids.collect();

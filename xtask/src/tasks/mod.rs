@@ -3,6 +3,7 @@
 pub mod bench;
 pub mod corpus;
 pub mod demo;
+pub mod dist;
 pub mod ebpf;
 pub mod eval;
 pub mod faults;
@@ -14,7 +15,10 @@ pub mod vm;
 use anyhow::Result;
 use xshell::cmd;
 
-use crate::paths::shell;
+use crate::{
+    install,
+    paths::{STATIC, shell},
+};
 
 /// Built together, so that they share one build of their dependencies.
 const PROGRAMS: [&str; 4] = ["--package", "minerguard", "--package", "minerguard-train"];
@@ -22,6 +26,16 @@ const PROGRAMS: [&str; 4] = ["--package", "minerguard", "--package", "minerguard
 fn build_programs() -> Result<()> {
     let shell = shell()?;
     Ok(cmd!(shell, "cargo build --release --locked {PROGRAMS...}").run()?)
+}
+
+fn build_static_sensor() -> Result<()> {
+    install::static_target()?;
+    let shell = shell()?;
+    Ok(cmd!(
+        shell,
+        "cargo build --release --locked --package minerguard --target {STATIC}"
+    )
+    .run()?)
 }
 
 /// The programs, and the stand-in for a renderer.

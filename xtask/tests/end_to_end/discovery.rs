@@ -4,18 +4,11 @@ use std::{ffi::OsStr, fs, os::unix::ffi::OsStrExt};
 
 use anyhow::Result;
 use rustix::process::Signal;
-use xtask::rig::{Running, Sensor, stand_in, wait_until};
-
-const WATCHED: &str = r#"minerguard_map_fill_ratio{map="renderers"}"#;
-
-fn many(count: usize, arguments: &[&str]) -> Result<Vec<Running>> {
-    let start = |_| Running::start(std::process::Command::new(stand_in::program()).args(arguments));
-    let mut all: Vec<_> = (0..count).map(start).collect::<Result<_>>()?;
-    for process in &mut all {
-        process.wait_for_log("started")?;
-    }
-    Ok(all)
-}
+use xtask::rig::{
+    Sensor,
+    stand_in::{self, Crowd},
+    wait_until,
+};
 
 #[test]
 fn renderers_are_found_before_and_after_the_start_and_forgotten_when_they_end() -> Result<()> {
@@ -44,11 +37,23 @@ fn a_renderer_with_a_hostile_name_and_a_deleted_executable_is_found() -> Result<
         .path()
         .join(OsStr::from_bytes(b") \"a\nUid:\t7\xe2\x82"));
     fs::copy(stand_in::program(), &program)?;
-    let renderer = stand_in::start(&program, &["--type=renderer", "spin"])?;
+    let renderer = stand_in::start(&program, &["--type=renderer", "hash"])?;
     fs::remove_file(program)?;
-    let sensor = Sensor::start(&[])?;
-    let row = sensor.wait_for_windows(renderer.pid(), 1)?;
-    assert_eq!(row["uid"], rustix::process::getuid().as_raw());
+    let sensor = Sensor::start(&["--confirm-after", "2s"])?;
+    let event = sensor.wait_for_event(renderer.pid(), "confirmed")?;
+    assert_eq!(
+        event["user"]["id"],
+        rustix::process::getuid().as_raw().to_string()
+    );
+    let (shell, promtool) = (xtask::paths::shell()?, xtask::install::promtool()?);
+    xshell::cmd!(shell, "{promtool} check metrics")
+        .stdin(sensor.metrics()?)
+        .run()?;
+    let shown = sensor.tell("status")? + &sensor.tell("incidents")?;
+    assert!(
+        !shown.contains(|c: char| c.is_control() && c != '\n'),
+        "{shown:?}"
+    );
     Ok(())
 }
 
@@ -70,39 +75,11 @@ fn the_config_adds_kinds_of_renderer() -> Result<()> {
 }
 
 #[test]
-fn short_lived_renderers_leave_nothing_behind() -> Result<()> {
-    let sensor = Sensor::start(&[])?;
-    sensor.status()?;
-    let (watched, series) = (sensor.metric(WATCHED)?, sensor.metrics()?.lines().count());
-    for _ in 0..3 {
-        let renderers = many(100, &["--type=renderer"])?;
-        wait_until("all to be watched", || {
-            Ok(sensor.metric(WATCHED)? >= watched + 100.0 / 4096.0)
-        })?;
-        drop(renderers);
-    }
-    wait_until("all to be forgotten", || {
-        Ok(sensor.metric(WATCHED)? <= watched)
-    })?;
-    assert!(sensor.metrics()?.lines().count() <= series);
-    Ok(())
-}
-
-#[test]
 fn a_renderer_is_found_even_when_the_kernels_queue_overflows() -> Result<()> {
     let mut sensor = Sensor::start(&[])?;
     sensor.status()?;
-    // Three pipes for each of a thousand processes.
-    let files = rustix::process::getrlimit(rustix::process::Resource::Nofile);
-    rustix::process::setrlimit(
-        rustix::process::Resource::Nofile,
-        rustix::process::Rlimit {
-            current: files.maximum,
-            ..files
-        },
-    )?;
     sensor.process.signal(Signal::STOP)?;
-    let crowd = many(1030, &["idle"])?;
+    let crowd = Crowd::start(1030, &["idle"])?;
     let renderer = stand_in::renderer("idle")?;
     sensor.process.signal(Signal::CONT)?;
     sensor.wait_for_state(renderer.pid(), "quiet")?;

@@ -1,12 +1,18 @@
 //! The built sensor on the real kernel. `cargo xtask test` builds and installs what these need.
 
+mod access;
 mod actions;
 mod annotations;
 mod asking;
 mod browsers;
 mod discovery;
+mod faults;
+mod fleet;
+mod kubernetes;
 mod measuring;
 mod model_card;
+mod packages;
+mod reload;
 mod safeguards;
 mod service;
 

@@ -113,6 +113,7 @@ fn the_listener_has_no_privileges_and_shares_the_sensors_fate() -> Result<()> {
         (0, Some(0), Some(1))
     );
     assert_ne!(status.euid, 0);
+    assert_eq!(status.seccomp, Some(2));
     sensor.process.signal(Signal::KILL)?;
     wait_until("the listener to end", || {
         Ok(listener.stat().map_or(true, |stat| stat.state == 'Z'))

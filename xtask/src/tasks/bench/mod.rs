@@ -1,6 +1,10 @@
-//! `cargo xtask bench`: how soon a miner is suspect, how well a throttle holds, and what the sensor costs.
+//! `cargo xtask bench`: how soon a miner is suspect, how well a throttle holds, and what the sensor
+//! costs, and how it scales.
 
+mod churn;
 mod cost;
+mod crowd;
+mod fleet;
 mod latency;
 mod throttling;
 mod usage;
@@ -9,13 +13,17 @@ use std::{io, time::Duration};
 
 use anyhow::Result;
 
-use super::{build_for_rig, corpus::ENGINES};
-use crate::{install, rig};
+use super::{build_for_rig, build_static_sensor, corpus::ENGINES};
+use crate::{
+    install,
+    paths::static_sensor,
+    rig::{self, Sensor},
+};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Run only this part
-    #[arg(value_parser = ["latency", "throttling", "cost"])]
+    /// Run only this part; `churn`, which takes an hour, runs only when it is named
+    #[arg(value_parser = ["latency", "throttling", "cost", "crowd", "fleet", "churn"])]
     part: Option<String>,
     /// Rounds of the cost measurement, each of 60 s
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
@@ -25,6 +33,7 @@ pub struct Args {
 pub fn main(args: &Args) -> Result<()> {
     install::lab(&ENGINES)?;
     build_for_rig()?;
+    build_static_sensor()?;
     minerguard_lab::build(&[])?;
     rig::ask_for_sudo()?;
     let wanted = |part: &str| args.part.as_ref().is_none_or(|only| only == part);
@@ -37,6 +46,15 @@ pub fn main(args: &Args) -> Result<()> {
     if wanted("cost") {
         cost::report(args.rounds, Duration::from_secs(60))?;
     }
+    if wanted("crowd") {
+        crowd::report()?;
+    }
+    if wanted("fleet") {
+        fleet::report()?;
+    }
+    if args.part.as_deref() == Some("churn") {
+        churn::report()?;
+    }
     Ok(())
 }
 
@@ -46,6 +64,11 @@ pub fn time_bpf() -> Result<()> {
     eprintln!("timing");
     io::copy(&mut io::stdin(), &mut io::sink())?;
     Ok(())
+}
+
+/// The sensor as it is packaged. It only reports, so it may see every renderer.
+fn start_sensor(settings: &str) -> Result<Sensor> {
+    Sensor::configured(&static_sensor(), settings)
 }
 
 /// The median, and the range in brackets.

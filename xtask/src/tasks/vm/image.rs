@@ -11,7 +11,7 @@ use crate::{
     tasks::corpus::choice::hash,
 };
 
-const PACKAGES: &str = "systemd-sysv,udev,dbus-user-session,libpam-systemd,linux-image-cloud-amd64";
+const PACKAGES: &str = "systemd-sysv,udev,dbus-user-session,libpam-systemd,libnss-systemd,rpm";
 /// The job comes as a tar on the second disk, and answers on the second serial port.
 const JOB: &str = "\
 [Unit]
@@ -23,15 +23,40 @@ Environment=CARGO_TARGET_DIR=/job
 ExecStart=sh -c 'exec > /dev/ttyS1 2>&1; mkdir /job && tar -xf /dev/vdb -C /job && /job/debug/xtask guest'
 ";
 
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Suite {
+    /// Debian 11, with Linux 5.10
+    Bullseye,
+    /// Debian 12, with Linux 6.1
+    Bookworm,
+    /// Debian 13, with Linux 6.12
+    Trixie,
+}
+
+impl Suite {
+    fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    fn kernel(self) -> &'static str {
+        match self {
+            // That of its last point release. Later ones have left the mirrors.
+            Self::Bullseye => "linux-image-5.10.0-32-cloud-amd64",
+            _ => "linux-image-cloud-amd64",
+        }
+    }
+}
+
 pub struct Image(PathBuf);
 
 impl Image {
-    pub fn of(suite: &str) -> Result<Self> {
-        let recipe = hash(&[PACKAGES, JOB].concat());
+    pub fn of(suite: Suite) -> Result<Self> {
+        let (packages, suite) = (format!("{PACKAGES},{}", suite.kernel()), suite.name());
+        let recipe = hash(&[&packages, JOB].concat());
         let image = Self(cache()?.join(format!("vm/{suite}-{recipe:x}")));
         if !image.disk().exists() {
             eprintln!("Building a Debian {suite} guest in {}.", image.0.display());
-            image.build(suite)?;
+            image.build(&suite, &packages)?;
         }
         Ok(image)
     }
@@ -48,7 +73,7 @@ impl Image {
         self.0.join("initrd.img")
     }
 
-    fn build(&self, suite: &str) -> Result<()> {
+    fn build(&self, suite: &str, packages: &str) -> Result<()> {
         install::programs(&[("mmdebstrap", "mmdebstrap")])?;
         install::apt(&["e2fsprogs", "debian-archive-keyring"])?;
         let shell = shell()?;
@@ -64,7 +89,7 @@ impl Image {
             rm -rf --one-file-system root
         "#;
         as_root(&shell)
-            .args(["sh", "-ec", script, "sh", suite, PACKAGES])
+            .args(["sh", "-ec", script, "sh", suite, packages])
             .quiet()
             .run()?;
         Ok(cmd!(shell, "mv draft disk").quiet().run()?)

@@ -1,43 +1,72 @@
-//! `cargo xtask vm`: checks what needs systemd and cgroup v2, in an emulated Debian with no network.
+//! `cargo xtask vm`: checks what needs systemd and cgroup v2, or changes the machine, in emulated
+//! Debian guests with no network.
 
 pub mod guest;
 mod image;
 
 use std::{
     fs,
+    path::Path,
     process::Command,
     thread::sleep,
     time::{Duration, Instant},
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
 use xshell::cmd;
 
 use self::image::Image;
-use super::build_for_rig;
+pub use self::image::Suite;
+use super::{build_static_sensor, dist::Release};
 use crate::{
     install,
-    paths::{shell, target},
+    paths::{STATIC, shell, target},
     rig::Running,
 };
 
 const PATIENCE: Duration = Duration::from_secs(30 * 60);
-/// Within the target folder, which the guest calls `/job`.
-const PROGRAMS: [&str; 3] = ["release/minerguard", "debug/stand-in", "debug/xtask"];
 
-pub fn main() -> Result<()> {
+#[derive(clap::Args)]
+pub struct Args {
+    /// The guests to run [default: all]
+    suites: Vec<Suite>,
+}
+
+pub fn main(args: &Args) -> Result<()> {
+    if args.suites.is_empty() {
+        check(Suite::value_variants())
+    } else {
+        check(&args.suites)
+    }
+}
+
+pub fn check(suites: &[Suite]) -> Result<()> {
     install::qemu()?;
-    build_for_rig()?;
-    let image = Image::of("bookworm")?;
-    let (shell, target) = (shell()?, target());
-    let folder = shell.create_temp_dir()?;
-    shell.change_dir(folder.path());
+    build_static_sensor()?;
+    let (shell, programs) = (shell()?, target().join(STATIC));
     cmd!(
         shell,
-        "tar -cf job.tar --owner=0 --group=0 --mode=755 -C {target} {PROGRAMS...}"
+        "cargo build --locked --package xtask --bins --target {STATIC}"
     )
     .run()?;
+    let folder = shell.create_temp_dir()?;
+    shell.change_dir(folder.path());
+    let packages = shell.create_dir("packages")?;
+    // The second is for the upgrade.
+    Release::new(1)?.deb(&packages)?;
+    Release::new(2)?.deb(&packages)?;
+    Release::new(1)?.rpm(&packages)?;
+    // The guest unpacks it as `/job`, and takes that for its target folder.
+    cmd!(shell, "tar -cf job.tar --owner=0 --group=0 --mode=755 packages -C {programs} debug/stand-in debug/xtask").run()?;
+    for &suite in suites {
+        boot(&Image::of(suite)?, folder.path()).with_context(|| format!("in {suite:?}"))?;
+    }
+    Ok(())
+}
 
+/// `folder` has the job.
+fn boot(image: &Image, folder: &Path) -> Result<()> {
     // A comma in an option's value is written twice.
     let disk = image.disk().to_string_lossy().replace(',', ",,");
     let mut qemu = Command::new("qemu-system-x86_64");
@@ -55,7 +84,7 @@ pub fn main() -> Result<()> {
     .arg(image.kernel())
     .arg("-initrd")
     .arg(image.initrd())
-    .current_dir(folder.path());
+    .current_dir(folder);
     let mut machine = Running::start(&mut qemu)?;
     let (started, mut shown) = (Instant::now(), 0);
     let mut has_ended = false;
@@ -75,7 +104,7 @@ pub fn main() -> Result<()> {
             .any(|line| line.trim() == guest::PASSED),
         "the guest did not pass. QEMU and the console said:\n{}\n{}",
         machine.stderr(),
-        String::from_utf8_lossy(&fs::read(folder.path().join("console")).unwrap_or_default()),
+        String::from_utf8_lossy(&fs::read(folder.join("console")).unwrap_or_default()),
     );
     Ok(())
 }

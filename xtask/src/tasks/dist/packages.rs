@@ -1,0 +1,126 @@
+//! Packs the static sensor as a deb, an rpm and a tarball.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use xshell::{Shell, cmd};
+
+use super::{VERSION, tree};
+use crate::{
+    install,
+    paths::{deploy, shell},
+};
+
+pub struct Release {
+    revision: u32,
+    /// The last commit's author and time.
+    packager: String,
+    date: String,
+}
+
+/// Whatever the builder's umask, files come out as packages have them.
+fn set_modes(shell: &Shell, root: &Path) -> Result<()> {
+    Ok(cmd!(shell, "chmod --recursive u=rwX,go=rX {root}")
+        .quiet()
+        .run()?)
+}
+
+impl Release {
+    pub fn new(revision: u32) -> Result<Self> {
+        install::programs(&[("git", "git"), ("rpmbuild", "rpm"), ("xz", "xz-utils")])?;
+        let shell = shell()?;
+        let commit = cmd!(shell, "git log -1 '--format=%an <%ae>%n%aD'").read()?;
+        let (packager, date) = commit.split_once('\n').context("git gave no commit")?;
+        Ok(Self {
+            revision,
+            packager: packager.into(),
+            date: date.into(),
+        })
+    }
+
+    fn template(&self, shell: &Shell, file: &str) -> Result<String> {
+        Ok(shell
+            .read_file(deploy(file))?
+            .replace("@VERSION@", VERSION)
+            .replace("@REVISION@", &self.revision.to_string())
+            .replace("@PACKAGER@", &self.packager)
+            .replace("@DATE@", &self.date))
+    }
+
+    /// The files of a distribution's package, in `root`.
+    fn stage(root: &Path, zsh: &str) -> Result<Shell> {
+        tree::fill(&root.join("usr"), "/usr", zsh)?;
+        let shell = shell()?;
+        shell.change_dir(root);
+        shell.copy_file(deploy("config.toml"), shell.create_dir("etc/minerguard")?)?;
+        Ok(shell)
+    }
+
+    pub fn deb(&self, out: &Path) -> Result<()> {
+        let root = tempfile::tempdir()?;
+        let (root, doc) = (root.path(), "usr/share/doc/minerguard");
+        let shell = Self::stage(root, "vendor-completions")?;
+        shell.remove_path(format!("{doc}/LICENSE-APACHE"))?;
+        shell.copy_file(deploy("deb/copyright"), doc)?;
+        shell.write_file(
+            format!("{doc}/changelog.Debian"),
+            self.template(&shell, "deb/changelog")?,
+        )?;
+        cmd!(shell, "gzip -9 --no-name {doc}/changelog.Debian")
+            .quiet()
+            .run()?;
+
+        let size = cmd!(shell, "du --summarize -k usr").read()?;
+        let size = size.split('\t').next().unwrap_or_default();
+        let control = self
+            .template(&shell, "deb/control")?
+            .replace("@KIBIBYTES@", size);
+        shell.write_file("DEBIAN/control", control)?;
+        let sums = cmd!(shell, "find usr -type f -exec md5sum '{}' +").read()?;
+        shell.write_file("DEBIAN/md5sums", sums + "\n")?;
+        for file in ["conffiles", "postinst", "prerm", "postrm"] {
+            shell.copy_file(deploy("deb").join(file), "DEBIAN")?;
+        }
+        set_modes(&shell, root)?;
+        // Debian 11 cannot read the zstd that Ubuntu would choose.
+        Ok(cmd!(
+            shell,
+            "dpkg-deb --root-owner-group -Zxz --build {root} {out}"
+        )
+        .run()?)
+    }
+
+    pub fn rpm(&self, out: &Path) -> Result<()> {
+        let top = tempfile::tempdir()?;
+        let (root, spec) = (top.path().join("tree"), top.path().join("minerguard.spec"));
+        let shell = Self::stage(&root, "site-functions")?;
+        set_modes(&shell, &root)?;
+        shell.write_file(&spec, self.template(&shell, "rpm/minerguard.spec")?)?;
+        let folders = [
+            ("tree", root.as_path()),
+            ("_topdir", top.path()),
+            ("_dbpath", top.path()),
+            ("_rpmdir", out),
+        ];
+        let folders = folders.map(|(name, path)| format!("--define={name} {}", path.display()));
+        let name = format!(
+            "--define=_rpmfilename minerguard-{VERSION}-{}.x86_64.rpm",
+            self.revision
+        );
+        Ok(cmd!(shell, "rpmbuild --quiet -bb {folders...} {name} {spec}").run()?)
+    }
+
+    /// For `/usr/local`. Returns its files, which are left in `scratch`.
+    pub fn tarball(&self, scratch: &Path, out: &Path) -> Result<PathBuf> {
+        let (shell, name) = (shell()?, format!("minerguard-{VERSION}-x86_64-linux"));
+        let (root, file) = (scratch.join(&name), out.join(format!("{name}.tar.gz")));
+        tree::fill(&root, "/usr/local", "site-functions")?;
+        set_modes(&shell, &root)?;
+        cmd!(
+            shell,
+            "tar --create --gzip --sort=name --owner=0 --group=0 --file {file} -C {scratch} {name}"
+        )
+        .run()?;
+        Ok(root)
+    }
+}
