@@ -16,10 +16,9 @@ pub const MAX_RENDERERS: u32 = 4096;
 pub const MAX_CANDIDATES: u32 = 1024;
 /// Renderers that can be sampled at once.
 pub const MAX_BURSTS: u32 = 32;
-/// Samples of user code that complete a burst.
-pub const BURST_SAMPLES: u64 = 200;
-/// Samples of kernel code that end a burst, which bounds the cost of a renderer that lives there.
-pub const BURST_KERNEL_SAMPLES: u64 = 1000;
+/// A burst also ends after this many samples of kernel code for each of user code that it wants,
+/// which bounds the cost of a renderer that lives there.
+const KERNEL_SAMPLES: u64 = 5;
 /// Code bytes read at each sample's instruction pointer.
 pub const CODE_BYTES: usize = 64;
 /// Those other than the stack pointer.
@@ -36,6 +35,7 @@ pub struct Shared(pub AtomicU64);
 
 #[cfg(not(target_arch = "bpf"))]
 impl Shared {
+    #[inline]
     pub fn get(&self) -> u64 {
         self.0.load(core::sync::atomic::Ordering::Relaxed)
     }
@@ -72,8 +72,8 @@ pub struct Slot {
     pub threads_born: Shared,
     /// Set by the kernel once the process has exited or become another program.
     pub gone: Shared,
-    /// One more than the index of the armed burst, or zero.
-    pub burst: Shared,
+    /// Zero, or the samples that the armed burst wants above its index. One store thus arms it.
+    burst: Shared,
     pub user_samples: Shared,
     pub kernel_samples: Shared,
 }
@@ -95,9 +95,25 @@ impl Slot {
         }
     }
 
+    pub fn arm(&self, index: u8, samples: u32) {
+        self.user_samples.set(0);
+        self.kernel_samples.set(0);
+        self.burst.set(u64::from(samples) << 8 | u64::from(index));
+    }
+
+    pub fn disarm(&self) {
+        self.burst.set(0);
+    }
+
+    /// The index of the armed burst.
+    pub fn burst(&self) -> Option<u8> {
+        let burst = self.burst.get();
+        (burst != 0).then_some(burst as u8)
+    }
+
     pub fn burst_is_complete(&self) -> bool {
-        self.user_samples.get() >= BURST_SAMPLES
-            || self.kernel_samples.get() >= BURST_KERNEL_SAMPLES
+        let wanted = self.burst.get() >> 8;
+        self.user_samples.get() >= wanted || self.kernel_samples.get() >= wanted * KERNEL_SAMPLES
     }
 }
 

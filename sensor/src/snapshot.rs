@@ -65,10 +65,36 @@ impl Totals {
     }
 }
 
+/// How many samples a burst is to take.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Length {
+    /// Enough for a verdict.
+    #[default]
+    Window,
+    /// Enough only to see that nothing like a hash has begun.
+    Glance,
+}
+
+impl Length {
+    pub fn samples(self) -> u32 {
+        match self {
+            Self::Window => 200,
+            Self::Glance => 40,
+        }
+    }
+
+    pub fn is_window(&self) -> bool {
+        *self == Self::Window
+    }
+}
+
 /// A finished spell of sampling.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Burst {
     pub pid: Pid,
+    #[serde(default, skip_serializing_if = "Length::is_window")]
+    pub length: Length,
     #[serde(rename = "span_us", with = "micros")]
     pub span: Duration,
     /// What the scheduler's totals gained during the burst.

@@ -32,10 +32,13 @@ pub struct Mapped<T> {
     start: NonNull<T>,
     len: usize,
     values: PhantomData<T>,
+    /// It stays open, so that tools which list a process's maps find it.
+    _array: OwnedFd,
 }
 
 impl<T: Atomics> Mapped<T> {
     pub fn new(array: BorrowedFd<'_>, len: usize) -> io::Result<Self> {
+        let owned = array.try_clone_to_owned()?;
         let access = ProtFlags::READ | ProtFlags::WRITE;
         // SAFETY: the kernel picks the address, and refuses a length beyond the array's pages.
         let start = unsafe {
@@ -53,6 +56,7 @@ impl<T: Atomics> Mapped<T> {
             start,
             len,
             values: PhantomData,
+            _array: owned,
         })
     }
 }
@@ -123,26 +127,25 @@ pub fn ignore_stop_signals() {
 }
 
 /// Lets go of what only the start needed: several times the heap that running takes, and most of
-/// this program's code. Code that is needed again is mapped back from the page cache.
+/// this program's code and data. What is needed again is mapped back from the page cache.
 pub fn release_start_up_memory() {
     #[cfg(target_env = "gnu")]
     // SAFETY: it only releases memory that is already free.
     unsafe {
         libc::malloc_trim(0);
     }
-    let here = release_start_up_memory as *const () as u64;
-    let maps = Process::myself().and_then(|process| process.maps());
-    let is_this_code = |map: &&MemoryMap| {
-        (map.address.0..map.address.1).contains(&here)
-            && matches!(map.pathname, MMapPath::Path(_))
-            && !map.perms.contains(MMPermissions::WRITE)
+    let maps = Process::myself().and_then(|process| process.smaps());
+    // The tables that the loader has filled in are read-only too, but their pages are anonymous.
+    let is_unchanged_file = |map: &&MemoryMap| {
+        matches!(map.pathname, MMapPath::Path(_))
+            && !map
+                .perms
+                .intersects(MMPermissions::WRITE | MMPermissions::SHARED)
+            && map.extension.map.get("Anonymous") == Some(&0)
     };
-    if let Some(&MemoryMap {
-        address: (start, end),
-        ..
-    }) = maps.iter().flatten().find(is_this_code)
-    {
-        // SAFETY: the mapping is of a file and read-only, so it reads the same afterwards.
+    for map in maps.iter().flatten().filter(is_unchanged_file) {
+        let (start, end) = map.address;
+        // SAFETY: the mapping is of a file, read-only and unchanged, so it reads the same afterwards.
         let _ = unsafe {
             madvise(
                 start as *mut _,

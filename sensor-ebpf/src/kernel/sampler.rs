@@ -44,17 +44,21 @@ fn sample(ctx: PerfEventContext) -> u32 {
 #[inline(always)]
 fn take(ctx: &PerfEventContext) -> Option<()> {
     let (_, slot) = watched(current_process())?;
-    let burst = slot.burst.get().checked_sub(1)?;
+    let burst = slot.burst()?;
     if slot.burst_is_complete() {
         return None;
     }
     let Some((code, stack)) = user_pointers(ctx) else {
         add(&slot.kernel_samples, 1);
+        if slot.burst_is_complete() {
+            // It is no sample, and only wakes the sensor.
+            let _ = SAMPLES.output::<u8>(0, BPF_RB_FORCE_WAKEUP.into());
+        }
         return None;
     };
     // SAFETY: the value is plain bytes. Two CPUs may race on the filter, which loses a bit at
     // worst, and only one at a time goes on to use a watch.
-    let Memory { seen, watches } = unsafe { &mut *MEMORIES.get_ptr_mut(burst as u32)? };
+    let Memory { seen, watches } = unsafe { &mut *MEMORIES.get_ptr_mut(burst.into())? };
     let watch = &mut watches[bpf_get_current_pid_tgid() as usize % watches.len()];
     add(&watch.users, 1);
     if watch.users.get() == 1 {
@@ -77,13 +81,13 @@ fn report(
     seen: &mut Seen,
     watch: &mut Watch,
 ) -> Option<()> {
-    let burst = slot.burst.get().checked_sub(1)?;
+    let burst = slot.burst()?;
     let Some(mut entry) = SAMPLES.reserve::<Sample>(0) else {
         add(&LOSSES.get(0)?.samples, 1);
         return None;
     };
     let sample = entry.write(Sample::zeroed());
-    sample.burst = burst as u8;
+    sample.burst = burst;
     sample.has_code = read_user(code, &mut sample.code).into();
     sample.new_line = seen.insert(LINE | code >> 6).into();
     sample.new_page = seen.insert(PAGE | code >> 12).into();

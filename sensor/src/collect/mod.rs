@@ -37,7 +37,7 @@ use self::{
     scheduler::Scheduler,
 };
 use crate::{
-    snapshot::{Burst, Pid, Renderer, Snapshot, recordable},
+    snapshot::{Burst, Length, Pid, Renderer, Snapshot, recordable},
     sys::Mapped,
 };
 
@@ -140,9 +140,8 @@ impl Collector {
         self.log.flush();
         self.scheduler.catch_up(&self.probes)?;
         let at = recordable(self.started.elapsed());
-        let totals = self.scheduler.changes();
+        let (totals, ended) = self.scheduler.changes();
         let bursts = self.finish_bursts();
-        let ended = self.scheduler.gone();
         for &pid in &ended {
             self.cancel_burst(pid);
             self.scheduler.forget(pid);
@@ -161,20 +160,20 @@ impl Collector {
     }
 
     /// Makes sure that exactly the `wanted` renderers are being sampled.
-    pub fn sample(&mut self, wanted: &BTreeSet<Pid>) {
+    pub fn sample(&mut self, wanted: &BTreeMap<Pid, Length>) {
         let armed: BTreeSet<Pid> = self.sampler.armed().collect();
-        for &pid in armed.difference(wanted) {
+        for &pid in armed.iter().filter(|pid| !wanted.contains_key(pid)) {
             self.cancel_burst(pid);
         }
-        for &pid in wanted.difference(&armed) {
+        for (&pid, &length) in wanted.iter().filter(|(pid, _)| !armed.contains(pid)) {
             if let Some(slot) = self.scheduler.slot(pid)
-                && let Err(fault) = self.sampler.arm(pid, slot)
+                && let Err(fault) = self.sampler.arm(pid, slot, length)
             {
                 self.sampler_checked = None;
                 note_fault(&mut self.unsampled, pid, fault);
             }
         }
-        self.unsampled.retain(|pid, _| wanted.contains(pid));
+        self.unsampled.retain(|pid, _| wanted.contains_key(pid));
     }
 
     fn cancel_burst(&mut self, pid: Pid) {

@@ -24,7 +24,7 @@ use super::{
 };
 use crate::{
     profile::Profile,
-    snapshot::{Burst, Pid, Totals, recordable},
+    snapshot::{Burst, Length, Pid, Totals, recordable},
     sys,
 };
 
@@ -38,10 +38,12 @@ const MEMORY_BYTES: usize = size_of::<Memory>();
 
 struct Armed {
     pid: Pid,
+    length: Length,
     started: Instant,
     totals: Totals,
     profile: Profile,
-    counting: Counting,
+    /// A glance goes without.
+    counting: Option<Counting>,
     timers: ThreadEvents,
 }
 
@@ -91,7 +93,7 @@ impl Sampler {
     }
 
     /// Does nothing if the process has ended, or if every burst is in use.
-    pub fn arm(&mut self, pid: Pid, slot: &Slot) -> Result<(), Fault> {
+    pub fn arm(&mut self, pid: Pid, slot: &Slot, length: Length) -> Result<(), Fault> {
         let Some(index) = self.armed.iter().position(Option::is_none) else {
             return Ok(());
         };
@@ -105,15 +107,16 @@ impl Sampler {
         let timers = self.timers(&threads).map_err(failed)?;
         self.armed[index] = Some(Box::new(Armed {
             pid,
-            counting: Counting::start(&threads, self.with_hardware),
+            length,
+            counting: length
+                .is_window()
+                .then(|| Counting::start(&threads, self.with_hardware)),
             started: Instant::now(),
             totals: totals(slot),
             profile: Profile::default(),
             timers,
         }));
-        slot.user_samples.set(0);
-        slot.kernel_samples.set(0);
-        slot.burst.set(index as u64 + 1);
+        slot.arm(index as u8, length.samples());
         Ok(())
     }
 
@@ -140,21 +143,22 @@ impl Sampler {
 
     /// Ends the process's burst, if it has one, with whatever that has gathered.
     pub fn disarm(&mut self, pid: Pid, slot: &Slot) -> Option<Burst> {
-        let index = slot.burst.get().checked_sub(1)?;
-        slot.burst.set(0);
+        let index = usize::from(slot.burst()?);
+        slot.disarm();
         // Closing the timers waits for a sample in progress, so none is left for the next burst.
-        self.armed.get_mut(index as usize)?.as_mut()?.timers.close();
+        self.armed.get_mut(index)?.as_mut()?.timers.close();
         self.drain();
         // An update of an array fails only for an index outside it.
         let _ = self.memories.set(index as u32, [0; MEMORY_BYTES], 0);
-        let mut armed = self.armed[index as usize].take()?;
+        let mut armed = self.armed[index].take()?;
         armed.profile.kernel_samples = slot.kernel_samples.get() as u32;
         Some(Burst {
             pid,
+            length: armed.length,
             span: recordable(armed.started.elapsed()),
             totals: totals(slot).since(armed.totals),
             profile: armed.profile,
-            counters: armed.counting.finish(),
+            counters: armed.counting.map(Counting::finish).unwrap_or_default(),
         })
     }
 }

@@ -21,17 +21,16 @@ use crate::{
 /// How far a CPU's totals may lag before it is interrupted to bring them up to date.
 const MAX_LAG: Duration = Duration::from_millis(5);
 
-struct Watched {
-    slot: u32,
-    reported: Totals,
-}
-
 pub struct Scheduler {
     index: HashMap<MapData, Pid, u32>,
     slots: Mapped<Slot>,
     cpus: Mapped<Cpu>,
-    watched: BTreeMap<Pid, Watched>,
-    free: Vec<u32>,
+    /// Each renderer's slot.
+    watched: BTreeMap<Pid, usize>,
+    /// For each slot that has been in use: its renderer, and the run time that was last reported.
+    /// They are read every second, which is cheapest in the order in which they lie.
+    tenants: Vec<Option<(Pid, u64)>>,
+    free: Vec<usize>,
     /// Empty while nothing is watched, so that a host without a browser pays nothing to switch.
     links: Vec<RawTracePointLink>,
 }
@@ -43,7 +42,8 @@ impl Scheduler {
             slots: probes.take_mapped("SLOTS", MAX_RENDERERS as usize)?,
             cpus: probes.take_mapped("CPUS", probes.cpus)?,
             watched: BTreeMap::new(),
-            free: (0..MAX_RENDERERS).rev().collect(),
+            tenants: Vec::new(),
+            free: Vec::new(),
             links: Vec::new(),
         })
     }
@@ -53,9 +53,7 @@ impl Scheduler {
     }
 
     pub fn slot(&self, pid: Pid) -> Option<&Slot> {
-        self.watched
-            .get(&pid)
-            .map(|watched| &self.slots[watched.slot as usize])
+        self.watched.get(&pid).map(|&slot| &self.slots[slot])
     }
 
     pub fn watch(&mut self, probes: &mut Probes, pid: Pid) -> Result<(), Fault> {
@@ -74,34 +72,36 @@ impl Scheduler {
             };
             self.catch_up(probes)?;
         }
-        let &slot = self.free.last().ok_or_else(|| {
-            Fault::new(
-                format!(
-                    "more than {MAX_RENDERERS} renderers are running, and the rest are not watched"
-                ),
-                "Narrow the config's matchers, or end some of them.",
-            )
-        })?;
-        self.slots[slot as usize].clear();
+        let slot = match self.free.last() {
+            Some(&slot) => slot,
+            None if self.tenants.len() < self.slots.len() => self.tenants.len(),
+            None => {
+                return Err(Fault::new(
+                    format!(
+                        "more than {MAX_RENDERERS} renderers are running, and the rest are not watched"
+                    ),
+                    "Narrow the config's matchers, or end some of them.",
+                ));
+            }
+        };
+        self.slots[slot].clear();
         self.index
-            .insert(pid, slot, 0)
+            .insert(pid, slot as u32, 0)
             .map_err(|error| Fault::bpf("watch a renderer", error))?;
-        self.free.pop();
-        self.watched.insert(
-            pid,
-            Watched {
-                slot,
-                reported: Totals::default(),
-            },
-        );
+        if self.free.pop().is_none() {
+            self.tenants.push(None);
+        }
+        self.tenants[slot] = Some((pid, 0));
+        self.watched.insert(pid, slot);
         Ok(())
     }
 
     pub fn forget(&mut self, pid: Pid) {
-        if let Some(watched) = self.watched.remove(&pid) {
+        if let Some(slot) = self.watched.remove(&pid) {
             // The kernel has removed it already if it saw the process end.
             let _ = self.index.remove(&pid);
-            self.free.push(watched.slot);
+            self.tenants[slot] = None;
+            self.free.push(slot);
         }
         if self.watched.is_empty() {
             self.links.clear();
@@ -130,22 +130,23 @@ impl Scheduler {
         Ok(())
     }
 
-    /// The totals that have changed since the last call.
-    pub fn changes(&mut self) -> Vec<(Pid, Totals)> {
-        let changed = self.watched.iter_mut().filter_map(|(&pid, watched)| {
-            let now = totals(&self.slots[watched.slot as usize]);
-            (std::mem::replace(&mut watched.reported, now) != now).then_some((pid, now))
-        });
-        changed.collect()
-    }
-
-    pub fn gone(&self) -> Vec<Pid> {
-        let is_gone = |watched: &Watched| self.slots[watched.slot as usize].gone.get() != 0;
-        self.watched
-            .iter()
-            .filter(|(_, watched)| is_gone(watched))
-            .map(|(&pid, _)| pid)
-            .collect()
+    /// The totals that have changed since the last call, and the renderers that have gone.
+    pub fn changes(&mut self) -> (Vec<(Pid, Totals)>, Vec<Pid>) {
+        let (mut changed, mut gone) = (Vec::new(), Vec::new());
+        for (slot, tenant) in self.slots.iter().zip(&mut self.tenants) {
+            let Some((pid, reported)) = tenant else {
+                continue;
+            };
+            if slot.gone.get() != 0 {
+                gone.push(*pid);
+            }
+            // Nothing else changes unless a thread has run.
+            let run = slot.run_ns.get();
+            if std::mem::replace(reported, run) != run {
+                changed.push((*pid, totals(slot)));
+            }
+        }
+        (changed, gone)
     }
 }
 

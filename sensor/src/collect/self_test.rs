@@ -7,6 +7,7 @@ use std::{
 };
 
 use super::{Collector, host::Fault, scheduler::totals};
+use crate::snapshot::Length;
 
 /// Far longer than it takes, unless the machine is all but stalled.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -47,7 +48,7 @@ impl Collector {
         self.scheduler.watch(&mut self.probes, pid)?;
         let mut faults = [None, None];
         if let Some(slot) = self.scheduler.slot(pid) {
-            let armed = self.sampler.arm(pid, slot);
+            let armed = self.sampler.arm(pid, slot, Length::Window);
             let started = Instant::now();
             while armed.is_ok() && slot.user_samples.get() < SAMPLES && started.elapsed() < PATIENCE
             {

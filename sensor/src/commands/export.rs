@@ -41,6 +41,9 @@ pub struct Args {
     /// Fill the `score` column with this model [default: the built-in one]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
+    /// Print glances in place of windows
+    #[arg(long, hide = true)]
+    glances: bool,
     /// Export the windows that led to stored incidents; needs root
     #[arg(long)]
     incidents: bool,
@@ -70,7 +73,11 @@ pub fn main(args: Args) -> Result<()> {
         each_snapshot(&mut reader, |snapshot| {
             let seconds = snapshot.at.as_millis() as f64 / 1000.0;
             let decision = detector.step(&snapshot, |features| model.score(&features.0));
-            for window in decision.windows {
+            for window in if args.glances {
+                decision.glances
+            } else {
+                decision.windows
+            } {
                 table.row(
                     (&window.browser, window.pid, Some(seconds)),
                     window.score,

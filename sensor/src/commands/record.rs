@@ -27,6 +27,9 @@ pub struct Args {
     /// Sample busy renderers without a pause, to gather training data
     #[arg(long)]
     continuous: bool,
+    /// Take a glance before each window, for the benchmark that compares them
+    #[arg(long, hide = true, requires = "continuous")]
+    glances: bool,
     #[command(flatten)]
     file: flags::ConfigFile,
     #[command(flatten)]
@@ -36,10 +39,10 @@ pub struct Args {
 pub async fn main(args: Args) -> Result<()> {
     let config = args.detection.over(args.file.load()?);
     let mut stop = pin!(stop_signal()?);
-    let pace = if args.continuous {
-        Pace::Continuous
-    } else {
-        Pace::Rationed
+    let pace = match (args.continuous, args.glances) {
+        (true, true) => Pace::Paired,
+        (true, false) => Pace::Continuous,
+        (false, _) => Pace::Rationed,
     };
     let mut sensor = Sensor::start(&config, pace, args.pid.clone())?;
     let (mut snapshot, mut decision) = sensor.step()?;

@@ -59,6 +59,11 @@ impl Activity {
         };
     }
 
+    /// Whether its load would be shown as zero.
+    pub fn has_settled(&self) -> bool {
+        self.load < 0.0005
+    }
+
     pub fn is_busy(&self) -> bool {
         !self.busy_for.is_zero()
     }

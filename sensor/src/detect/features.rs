@@ -12,9 +12,6 @@ use crate::{
     snapshot::Burst,
 };
 
-/// Fewer samples than this say too little about what a renderer computes.
-const MIN_SAMPLES: u32 = 100;
-
 const KIND_NAMES: [&str; KINDS] = [
     "small",
     "repeated",
@@ -55,9 +52,9 @@ pub static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
 pub struct Features(pub Vec<Option<f32>>);
 
 impl Features {
-    /// `None` if the burst is too short to be a window.
+    /// `None` if the burst got under half of its samples, which say too little.
     pub fn of(burst: &Burst, history: &History) -> Option<Self> {
-        (burst.profile.samples >= MIN_SAMPLES).then(|| {
+        (burst.profile.samples >= burst.length.samples() / 2).then(|| {
             let mut values = Vec::with_capacity(NAMES.len());
             each(burst, history, &mut |_, value| values.push(value));
             Self(values)
@@ -308,7 +305,7 @@ mod tests {
     #[test]
     fn a_starved_burst_is_no_window() {
         let mut burst = burst();
-        burst.profile.samples = MIN_SAMPLES - 1;
+        burst.profile.samples = 99;
         assert_eq!(features(&burst), None);
     }
 }

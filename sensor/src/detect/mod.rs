@@ -13,7 +13,10 @@ mod tab;
 #[cfg(test)]
 mod tests;
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +26,7 @@ pub use self::{
     schedule::{Pace, Schedule},
     tab::{Basis, State, Tab},
 };
-use crate::snapshot::{Pid, Snapshot};
+use crate::snapshot::{Length, Pid, Snapshot};
 
 /// Snapshots come every second while there are renderers, so a longer wait means that the sensor
 /// was stopped.
@@ -84,6 +87,7 @@ pub struct Window {
 pub struct Decision {
     pub events: Vec<Event>,
     pub windows: Vec<Window>,
+    pub glances: Vec<Window>,
 }
 
 impl Event {
@@ -104,8 +108,14 @@ impl Event {
 pub struct Detector {
     pub policy: Policy,
     pub tabs: BTreeMap<Pid, Tab>,
+    /// A step looks at these alone, so that its cost follows the renderers that run.
+    awake: BTreeSet<Pid>,
+    /// For each of the others, `now` and `witnessed` as they were when it fell dormant.
+    dormant: BTreeMap<Pid, (Duration, Duration)>,
     succession: Succession,
     now: Duration,
+    /// The part of `now` for which the sensor was running.
+    witnessed: Duration,
 }
 
 impl Detector {
@@ -114,7 +124,26 @@ impl Detector {
             policy,
             tabs: BTreeMap::new(),
             succession: Succession::default(),
+            awake: BTreeSet::new(),
+            dormant: BTreeMap::new(),
             now: Duration::ZERO,
+            witnessed: Duration::ZERO,
+        }
+    }
+
+    /// All but those that have been quiet for a while.
+    pub fn awake(&self) -> impl Iterator<Item = (Pid, &Tab)> {
+        self.awake
+            .iter()
+            .filter_map(|&pid| Some((pid, self.tabs.get(&pid)?)))
+    }
+
+    fn wake(&mut self, pid: Pid) {
+        if let Some((since, witnessed)) = self.dormant.remove(&pid)
+            && let Some(tab) = self.tabs.get_mut(&pid)
+        {
+            tab.wake(self.now - since, self.witnessed - witnessed);
+            self.awake.insert(pid);
         }
     }
 
@@ -126,9 +155,16 @@ impl Detector {
     ) -> Decision {
         let mut decision = Decision::default();
         let elapsed = snapshot.at.saturating_sub(self.now);
-        self.now = self.now.max(snapshot.at);
-
         let changed: BTreeMap<_, _> = snapshot.totals.iter().copied().collect();
+        let sampled = snapshot.bursts.iter().map(|burst| &burst.pid);
+        changed
+            .keys()
+            .chain(sampled)
+            .for_each(|&pid| self.wake(pid));
+        let is_witnessed = elapsed <= MAX_WITNESSED;
+        self.now += elapsed;
+        self.witnessed += elapsed * u32::from(is_witnessed);
+
         let (policy, now) = (&self.policy, self.now);
         let mut change = |tab: &mut Tab, how: &mut dyn FnMut(&mut Tab)| {
             let (before, was_suspect) = (tab.state(), tab.is_suspect());
@@ -140,10 +176,13 @@ impl Detector {
             }
             decision.events.extend(Event::of_change(before, tab));
         };
-        for (pid, tab) in &mut self.tabs {
+        for pid in &self.awake {
+            let Some(tab) = self.tabs.get_mut(pid) else {
+                continue;
+            };
             let totals = changed.get(pid).copied().unwrap_or(tab.activity.totals);
             change(tab, &mut |tab| {
-                tab.advance(elapsed, elapsed <= MAX_WITNESSED, totals, policy);
+                tab.advance(elapsed, is_witnessed, totals, policy);
             });
         }
         for burst in &snapshot.bursts {
@@ -151,18 +190,26 @@ impl Detector {
                 continue;
             };
             change(tab, &mut |tab| {
-                let Some(features) = Features::of(burst, &tab.activity.history) else {
-                    return tab.lapse();
+                let features = Features::of(burst, &tab.activity.history);
+                let score = features.as_ref().and_then(&model);
+                let (list, stolen_cpu) = match (burst.length, &features) {
+                    (Length::Glance, _) => {
+                        tab.glance(score);
+                        (&mut decision.glances, None)
+                    }
+                    (Length::Window, Some(features)) => {
+                        let stolen = score.map(|score| tab.observe(burst, features, score, policy));
+                        (&mut decision.windows, stolen)
+                    }
+                    (Length::Window, None) => return tab.lapse(),
                 };
-                let score = model(&features);
-                let stolen_cpu = score.map(|score| tab.observe(burst, &features, score, policy));
-                decision.windows.push(Window {
+                list.extend(features.map(|features| Window {
                     pid: burst.pid,
                     browser: tab.renderer.browser.clone(),
                     features,
                     score,
                     stolen_cpu: stolen_cpu.unwrap_or_default(),
-                });
+                }));
             });
         }
         for tab in snapshot
@@ -170,6 +217,7 @@ impl Detector {
             .iter()
             .filter_map(|pid| self.tabs.remove(pid))
         {
+            self.dormant.remove(&tab.renderer.pid);
             if tab.is_suspect() {
                 self.succession.bequeath(&tab, now);
             }
@@ -182,7 +230,16 @@ impl Detector {
         }
         for renderer in &snapshot.found {
             self.tabs.insert(renderer.pid, Tab::new(renderer.clone()));
+            self.dormant.remove(&renderer.pid);
+            self.awake.insert(renderer.pid);
         }
+        self.awake.retain(|&pid| match self.tabs.get(&pid) {
+            Some(tab) if tab.is_dormant() => {
+                self.dormant.insert(pid, (now, self.witnessed));
+                false
+            }
+            tab => tab.is_some(),
+        });
         decision
     }
 }

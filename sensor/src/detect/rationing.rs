@@ -1,4 +1,5 @@
-//! Thins a continuous recording down to the bursts that the live schedule would have taken.
+//! Thins a continuous recording down to the bursts that the live schedule would have taken. A
+//! window stands in for a glance.
 
 use std::{collections::BTreeMap, time::Duration};
 
@@ -35,8 +36,8 @@ impl Rationing {
     /// `detector` must have seen the thinned `snapshot`.
     pub fn plan(&mut self, snapshot: &Snapshot, detector: &Detector) {
         let wanted = self.schedule.plan(snapshot, detector);
-        self.armed.retain(|pid, _| wanted.contains(pid));
-        for pid in wanted {
+        self.armed.retain(|pid, _| wanted.contains_key(pid));
+        for pid in wanted.into_keys() {
             self.armed.entry(pid).or_insert(snapshot.at);
         }
     }

@@ -1,22 +1,20 @@
 //! Decides which renderers to sample, and when. A sample costs the sampled core microseconds, so
 //! bursts are rationed, and they come at times that a page cannot predict.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    ops::Range,
-    time::Duration,
-};
+use std::{collections::BTreeMap, ops::Range, time::Duration};
 
 use minerguard_ebpf::MAX_BURSTS;
 use rand::{Rng, SeedableRng, rngs::StdRng};
 
 use super::{Detector, Policy, Tab};
-use crate::snapshot::{Pid, Snapshot};
+use crate::snapshot::{Length, Pid, Snapshot};
 
 /// Seconds between the bursts of a suspect.
 const SUSPECT_PAUSE: Range<f32> = 2.0..6.0;
 /// The pause after an honest window doubles from the first of these to the second.
 const HONEST_PAUSE: Range<Duration> = Duration::from_secs(1)..Duration::from_secs(24);
+/// Once that pause is at its longest, this many glances may stand in for windows in a row.
+const GLANCES: u32 = 7;
 /// Bursts that may follow one another at once, to settle a change of verdict.
 const FOLLOW_UPS: u32 = 4;
 /// A change of scheduling brings a burst forward at most this often.
@@ -29,12 +27,17 @@ pub enum Pace {
     Rationed,
     /// One burst after another for every busy renderer, to gather training data.
     Continuous,
+    /// The same, with a glance before each window, to compare the two.
+    Paired,
 }
 
 /// The sampling of one busy renderer.
 struct Turn {
     /// `None` while a burst is armed.
     due: Option<Duration>,
+    length: Length,
+    /// Since the last window.
+    glances: u32,
     honest_pause: Duration,
     follow_ups: u32,
     /// The load and wake-up rate when the last burst ended.
@@ -62,7 +65,7 @@ impl Schedule {
     }
 
     /// The renderers that should be under sampling, once `detector` has seen `snapshot`.
-    pub fn plan(&mut self, snapshot: &Snapshot, detector: &Detector) -> BTreeSet<Pid> {
+    pub fn plan(&mut self, snapshot: &Snapshot, detector: &Detector) -> BTreeMap<Pid, Length> {
         let now = snapshot.at;
         let earned = now.saturating_sub(self.now).as_secs_f32() * BURSTS_PER_SECOND;
         self.budget = (self.budget + earned).min(MAX_BURSTS as f32);
@@ -76,14 +79,20 @@ impl Schedule {
         };
         self.turns
             .retain(|pid, _| is_busy(pid) && !snapshot.ended.contains(pid));
-        for (&pid, tab) in detector.tabs.iter().filter(|(_, tab)| tab.needs_sampling()) {
+        for (pid, tab) in detector.awake().filter(|(_, tab)| tab.needs_sampling()) {
             let turn = self.turns.entry(pid).or_insert_with(|| Turn::new(now));
-            if snapshot.bursts.iter().any(|burst| burst.pid == pid) {
-                let pause = match self.pace {
-                    Pace::Rationed => turn.pause(tab, &detector.policy, &mut self.random),
-                    Pace::Continuous => Duration::ZERO,
+            if let Some(burst) = snapshot.bursts.iter().find(|burst| burst.pid == pid) {
+                turn.glances = if burst.length.is_window() {
+                    0
+                } else {
+                    turn.glances + 1
                 };
-                turn.due = Some(now + pause);
+                let (pause, length) = match (self.pace, burst.length) {
+                    (Pace::Rationed, _) => turn.next(tab, &detector.policy, &mut self.random),
+                    (Pace::Paired, Length::Window) => (Duration::ZERO, Length::Glance),
+                    _ => (Duration::ZERO, Length::Window),
+                };
+                (turn.due, turn.length) = (Some(now + pause), length);
                 turn.last_seen = (tab.activity.load, tab.activity.wakeup_rate);
             } else {
                 turn.hurry_if_changed(tab, now);
@@ -93,7 +102,7 @@ impl Schedule {
         self.turns
             .iter()
             .filter(|(_, turn)| turn.due.is_none())
-            .map(|(&pid, _)| pid)
+            .map(|(&pid, turn)| (pid, turn.length))
             .collect()
     }
 
@@ -120,6 +129,8 @@ impl Turn {
     fn new(now: Duration) -> Self {
         Self {
             due: Some(now),
+            length: Length::Window,
+            glances: 0,
             honest_pause: HONEST_PAUSE.start,
             follow_ups: 0,
             last_seen: (0.0, 0.0),
@@ -127,7 +138,20 @@ impl Turn {
         }
     }
 
-    /// How long to wait after a burst.
+    /// How long to wait after a burst, and what to take then.
+    fn next(&mut self, tab: &Tab, policy: &Policy, random: &mut StdRng) -> (Duration, Length) {
+        if self.glances > 0 && !tab.looks_plain {
+            return (Duration::ZERO, Length::Window);
+        }
+        let has_settled = self.honest_pause == HONEST_PAUSE.end && !tab.is_suspect();
+        let length = if has_settled && tab.looks_plain && self.glances < GLANCES {
+            Length::Glance
+        } else {
+            Length::Window
+        };
+        (self.pause(tab, policy, random), length)
+    }
+
     fn pause(&mut self, tab: &Tab, policy: &Policy, random: &mut StdRng) -> Duration {
         if tab.is_unsettled() && self.follow_ups < FOLLOW_UPS {
             self.follow_ups += 1;
@@ -156,7 +180,7 @@ impl Turn {
             && (differs(load, tab.activity.load, 1.3, 0.02)
                 || differs(wakeup_rate, tab.activity.wakeup_rate, 3.0, 10.0))
         {
-            self.due = Some(now);
+            (self.due, self.length) = (Some(now), Length::Window);
             self.changes_count_from = now + CHANGE_PAUSE;
         }
     }

@@ -21,6 +21,8 @@ use crate::snapshot::{Burst, Renderer, Totals};
 const WINDOWS: usize = 3;
 /// A window scores as hashing from here.
 const HASHING: f32 = 0.5;
+/// A score below this is nothing like a hash.
+const PLAIN: f32 = 0.05;
 /// A suspect is cleared when its mean score falls below this.
 const CLEAR: f32 = 0.4;
 /// How long a confirmed miner may pause and still be `mining`.
@@ -86,6 +88,8 @@ pub struct Tab {
     evidence: Option<Features>,
     /// How many of the scores came since it last lapsed.
     current_scores: usize,
+    /// Its latest window or glance was nothing like a hash.
+    pub(super) looks_plain: bool,
     is_mining: bool,
     basis: Basis,
     /// It is a suspect whose site is on the fleet list.
@@ -110,6 +114,7 @@ impl Tab {
             history: VecDeque::new(),
             evidence: None,
             current_scores: 0,
+            looks_plain: false,
             is_mining: false,
             basis: Basis::Behaviour,
             is_listed: false,
@@ -256,6 +261,23 @@ impl Tab {
     pub fn lapse(&mut self) {
         self.current_scores = 0;
         self.suspect_for = None;
+        self.looks_plain = false;
+    }
+
+    /// A glance decides only whether a window must follow.
+    pub(super) fn glance(&mut self, score: Option<f32>) {
+        self.looks_plain = score.is_some_and(|score| score < PLAIN);
+    }
+
+    /// Whether nothing that shows can change until it runs again.
+    pub(super) fn is_dormant(&self) -> bool {
+        self.state() == State::Quiet && !self.is_held && self.activity.has_settled()
+    }
+
+    /// Makes up for `elapsed` time in which it was dormant, of which the sensor `witnessed` some.
+    pub(super) fn wake(&mut self, elapsed: Duration, witnessed: Duration) {
+        self.clock.pass(witnessed, Duration::ZERO);
+        self.activity.advance(elapsed, self.activity.totals);
     }
 
     /// Takes in a window, and returns the CPU time that it newly shows to be stolen.
@@ -271,6 +293,7 @@ impl Tab {
         }
         self.history.push_back(score);
         self.current_scores += 1;
+        self.glance(Some(score));
         let mean = self.score().unwrap_or(score);
         let was_suspect = self.is_suspect();
         let is_suspect = if was_suspect {

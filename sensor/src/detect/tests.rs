@@ -5,11 +5,10 @@ use std::{collections::BTreeMap, time::Duration};
 use super::{Action, Basis, Detector, Pace, Policy, Schedule, State};
 use crate::{
     instruction::Op,
-    snapshot::{Burst, Pid, Renderer, Snapshot, Totals},
+    snapshot::{Burst, Length, Pid, Renderer, Snapshot, Totals},
 };
 
 const STEP: Duration = Duration::from_millis(100);
-const BURST_CPU: Duration = Duration::from_millis(200);
 
 /// What a tab does: its share of a core, and whether that is hashing.
 type Work = (f32, bool);
@@ -22,10 +21,11 @@ struct Host {
     now: Duration,
     totals: BTreeMap<Pid, Totals>,
     /// CPU time sampled so far by each armed burst, and how much of it was hashing.
-    armed: BTreeMap<Pid, (Duration, Duration)>,
+    armed: BTreeMap<Pid, (Duration, Duration, Length)>,
     last_snapshot: Duration,
     events: Vec<(f32, Pid, Action)>,
     bursts: BTreeMap<Pid, u32>,
+    samples: u32,
     most_armed: usize,
     stolen: Duration,
     /// Changes each burst before the detector sees it.
@@ -80,17 +80,19 @@ impl Run {
             for (&pid, totals) in &mut host.totals {
                 let (load, hashing) = work(pid);
                 totals.run += STEP.mul_f32(load);
-                let Some((all, hashed)) = host.armed.get_mut(&pid) else {
+                let Some((all, hashed, length)) = host.armed.get_mut(&pid) else {
                     continue;
                 };
                 *all += STEP.mul_f32(load);
                 *hashed += STEP.mul_f32(load) * u32::from(hashing);
-                if *all >= BURST_CPU {
+                if all.as_millis() >= length.samples().into() {
                     let mut burst = Burst {
                         pid,
+                        length: *length,
                         ..Burst::default()
                     };
-                    burst.profile.samples = 200;
+                    burst.profile.samples = length.samples();
+                    host.samples += length.samples();
                     (burst.span, burst.totals.run) = (STEP, STEP.mul_f32(load));
                     burst.profile.code.ops[Op::Xor as usize] = hashed.as_millis() as u32;
                     burst.profile.code.ops[Op::Load as usize] = (*all - *hashed).as_millis() as u32;
@@ -114,7 +116,13 @@ impl Run {
     fn decide(&mut self, mut snapshot: Snapshot) {
         let host = &mut self.host;
         (snapshot.at, host.last_snapshot) = (host.now, host.now);
-        snapshot.totals = host.totals.clone().into_iter().collect();
+        let has_run = |(pid, totals): &(Pid, Totals)| {
+            self.detector
+                .tabs
+                .get(pid)
+                .is_none_or(|tab| tab.activity.totals != *totals)
+        };
+        snapshot.totals = host.totals.clone().into_iter().filter(has_run).collect();
         let decision = self
             .detector
             .step(&snapshot, |features| features.get("code_xor"));
@@ -134,7 +142,10 @@ impl Run {
         host.most_armed = host.most_armed.max(wanted.len());
         host.armed = wanted
             .iter()
-            .map(|&pid| (pid, host.armed.get(&pid).copied().unwrap_or_default()))
+            .map(|(&pid, &length)| {
+                let new = (Duration::ZERO, Duration::ZERO, length);
+                (pid, host.armed.get(&pid).copied().unwrap_or(new))
+            })
             .collect();
     }
 
@@ -459,4 +470,39 @@ fn a_listed_miner_leaves_its_successor_only_the_time_that_it_hashed() {
     run.visit(0, 15);
     run.visit(1, 90);
     assert_eq!(run.confirmed(), [0]);
+}
+
+#[test]
+fn glances_spare_a_plain_tab_most_samples_and_not_one_in_doubt() {
+    let samples_an_hour = |quirk| {
+        let mut run = Run::new(1, 0);
+        run.host.quirk = quirk;
+        run.work(HONEST, 3600);
+        run.host.samples
+    };
+    let doubtful = samples_an_hour(Some(|burst| burst.profile.code.ops[Op::Xor as usize] = 40));
+    assert!(samples_an_hour(None) * 3 < doubtful);
+}
+
+#[test]
+fn a_miner_that_every_glance_misses_is_found_by_the_next_window() {
+    let mut run = Run::one(HONEST, 300);
+    run.host.quirk = Some(|burst| {
+        if burst.length == Length::Glance {
+            burst.profile.code.ops = [0; _];
+            burst.profile.code.ops[Op::Load as usize] = 1;
+        }
+    });
+    run.work(HASH, 205);
+    assert_eq!(run.actions().first(), Some(&Action::Suspect));
+}
+
+#[test]
+fn a_dormant_tab_is_passed_over_and_its_rest_still_counts() {
+    let mut run = Run::one(HASH, 25);
+    run.work(IDLE, 200);
+    assert_eq!(run.detector.awake().count(), 0);
+    run.work(HASH, 110);
+    assert_eq!(run.state(), State::Suspect);
+    assert_eq!(run.detector.tabs[&0].activity.history.reading(0), Some(0.0));
 }

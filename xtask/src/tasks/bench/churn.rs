@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::start_sensor;
+use super::{header, start_sensor};
 use crate::rig::{
     stand_in::{self, Crowd},
     wait_until,
@@ -26,9 +26,13 @@ pub fn report() -> Result<()> {
         ours.map(|it| Ok(it.rsplit(' ').next().unwrap_or_default().parse::<usize>()?))
             .sum::<Result<usize>>()
     };
-    println!(
-        "\n| Minutes | Renderers | Miners | Descriptors | Written memory, KiB |\n|---|---|---|---|---|"
-    );
+    header(&[
+        "Minutes",
+        "Renderers",
+        "Miners",
+        "Descriptors",
+        "Written memory, KiB",
+    ]);
     let (started, mut renderers, mut miners) = (Instant::now(), 0, 0);
     for reading in 1..=READINGS {
         while started.elapsed() < READING_EVERY * reading {

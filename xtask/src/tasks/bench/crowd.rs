@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use super::{spread, start_sensor};
+use super::{header, spread, start_sensor};
 use crate::rig::stand_in::Crowd;
 
 const LENGTH: Duration = Duration::from_secs(200);
@@ -45,9 +45,13 @@ pub fn report() -> Result<()> {
             "an honest stand-in was flagged"
         );
     }
-    println!(
-        "\n| Miners confirmed | Seconds to `suspect` | To `mining` | Samples a second, over 10 s | Lost |\n|---|---|---|---|---|"
-    );
+    header(&[
+        "Miners confirmed",
+        "Seconds to `suspect`",
+        "To `mining`",
+        "Samples a second, over 10 s",
+        "Lost",
+    ]);
     println!(
         "| {} of 10 | {} | {} | {} | {} |",
         confirmed.len(),

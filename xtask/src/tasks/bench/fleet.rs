@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use minerguard_lab::{Browser, Engine, Page};
 use serde_json::json;
 
-use super::{spread, start_sensor};
+use super::{header, spread, start_sensor};
 use crate::{
     paths::static_sensor,
     rig::{PanelQuery, Prometheus, start_page, web},
@@ -114,9 +114,13 @@ pub fn report() -> Result<()> {
         value("100 * (1 - avg(avg_over_time(up[10m])))")?,
     );
     report_times(&prometheus)?;
-    println!(
-        "\n| Hosts | Series | Samples a second | Cores | Memory, GiB |\n|---|---|---|---|---|"
-    );
+    header(&[
+        "Hosts",
+        "Series",
+        "Samples a second",
+        "Cores",
+        "Memory, GiB",
+    ]);
     for hosts in [HOSTS, 100_000, 1_000_000] {
         let scale = f64::from(hosts / HOSTS);
         let series = series * scale;
@@ -140,7 +144,7 @@ fn milliseconds(mut work: impl FnMut() -> Result<()>) -> Result<String> {
 }
 
 fn report_times(prometheus: &Prometheus) -> Result<()> {
-    println!("\n| Query | Milliseconds |\n|---|---|");
+    header(&["Query", "Milliseconds"]);
     for group in prometheus.api("rules", &[])?["groups"]
         .as_array()
         .context("no rules")?

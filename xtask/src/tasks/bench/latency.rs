@@ -9,7 +9,7 @@ use std::{
 use anyhow::Result;
 use minerguard_lab::{Browser, Class, Page, Tab};
 
-use super::spread;
+use super::{spread, start_sensor};
 use crate::{
     rig::Sensor,
     tasks::corpus::{ENGINES, Run, Variant},
@@ -23,7 +23,7 @@ pub fn report() -> Result<()> {
     runs.retain(|run| run.is_final_test && run.workload.class == Class::Mining);
     // One for each page and browser.
     runs.retain(|run| run.percent == 100 && run.variant == Variant::Plain);
-    let sensor = Sensor::start(&[])?;
+    let sensor = start_sensor("")?;
     println!(
         "\n| Browser | Speed | Pages | Seconds to `suspect` | Not within {} s |",
         GIVE_UP.as_secs()

@@ -4,14 +4,23 @@
 mod churn;
 mod cost;
 mod crowd;
+mod files;
 mod fleet;
+mod glances;
 mod latency;
+mod peers;
+mod plot;
+mod scale;
+mod slowdown;
+mod start;
+mod switch;
 mod throttling;
 mod usage;
 
-use std::{io, time::Duration};
+use std::io;
 
 use anyhow::Result;
+use clap::ValueEnum;
 
 use super::{build_for_rig, build_static_sensor, corpus::ENGINES};
 use crate::{
@@ -20,12 +29,39 @@ use crate::{
     rig::{self, Sensor},
 };
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    /// The time to `suspect`
+    Latency,
+    /// How often a glance overlooks a miner
+    Glances,
+    /// What a throttled tab and its neighbour get
+    Throttling,
+    /// CPU and memory beside the peers: with no browser, 20 tabs, and a miner
+    Cost,
+    /// What is added to a context switch
+    Switch,
+    /// How much slower a heavy page runs
+    Slowdown,
+    /// The time from start to ready
+    Start,
+    /// Cost and scrapes, from 20 to 1,000 renderers
+    Scale,
+    /// `replay` and `export` on one hour and on ten
+    Files,
+    /// Detection among 1,000 renderers
+    Crowd,
+    /// Prometheus with 10,000 hosts
+    Fleet,
+    /// An hour of renderers that come and go
+    Churn,
+}
+
 #[derive(clap::Args)]
 pub struct Args {
-    /// Run only this part; `churn`, which takes an hour, runs only when it is named
-    #[arg(value_parser = ["latency", "throttling", "cost", "crowd", "fleet", "churn"])]
-    part: Option<String>,
-    /// Rounds of the cost measurement, each of 60 s
+    /// The parts to run [default: all but churn]
+    parts: Vec<Part>,
+    /// Rounds of the cost with 20 tabs, each of two minutes
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
 }
@@ -36,24 +72,29 @@ pub fn main(args: &Args) -> Result<()> {
     build_static_sensor()?;
     minerguard_lab::build(&[])?;
     rig::ask_for_sudo()?;
-    let wanted = |part: &str| args.part.as_ref().is_none_or(|only| only == part);
-    if wanted("latency") {
-        latency::report()?;
+    let mut parts = args.parts.clone();
+    if parts.is_empty() {
+        parts.extend(
+            Part::value_variants()
+                .iter()
+                .filter(|&&it| it != Part::Churn),
+        );
     }
-    if wanted("throttling") {
-        throttling::report()?;
-    }
-    if wanted("cost") {
-        cost::report(args.rounds, Duration::from_secs(60))?;
-    }
-    if wanted("crowd") {
-        crowd::report()?;
-    }
-    if wanted("fleet") {
-        fleet::report()?;
-    }
-    if args.part.as_deref() == Some("churn") {
-        churn::report()?;
+    for part in parts {
+        match part {
+            Part::Latency => latency::report(),
+            Part::Glances => glances::report(),
+            Part::Throttling => throttling::report(),
+            Part::Cost => cost::report(args.rounds),
+            Part::Switch => switch::report(),
+            Part::Slowdown => slowdown::report(),
+            Part::Start => start::report(),
+            Part::Scale => scale::report(),
+            Part::Files => files::report(),
+            Part::Crowd => crowd::report(),
+            Part::Fleet => fleet::report(),
+            Part::Churn => churn::report(),
+        }?;
     }
     Ok(())
 }
@@ -71,16 +112,36 @@ fn start_sensor(settings: &str) -> Result<Sensor> {
     Sensor::configured(&static_sensor(), settings)
 }
 
-/// The median, and the range in brackets.
-fn spread(values: impl IntoIterator<Item = f64>, decimals: usize) -> String {
+/// Begins a Markdown table.
+fn header(titles: &[&str]) {
+    println!(
+        "\n| {} |\n{}|",
+        titles.join(" | "),
+        "|---".repeat(titles.len())
+    );
+}
+
+/// The least, the median and the most.
+fn summary(values: impl IntoIterator<Item = f64>) -> Option<[f64; 3]> {
     let mut values: Vec<f64> = values.into_iter().collect();
     values.sort_by(f64::total_cmp);
-    match values[..] {
-        [] => "-".into(),
-        [only] => format!("{only:.decimals$}"),
-        [least, .., most] => {
-            let median = (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0;
-            format!("{median:.decimals$} ({least:.decimals$} to {most:.decimals$})")
-        }
+    let (least, most) = (*values.first()?, *values.last()?);
+    Some([
+        least,
+        (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0,
+        most,
+    ])
+}
+
+fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    summary(values).map_or(f64::NAN, |[_, median, _]| median)
+}
+
+/// The median, and the range in brackets.
+fn spread(values: impl IntoIterator<Item = f64>, decimals: usize) -> String {
+    match summary(values).map(|all| all.map(|it| format!("{it:.decimals$}"))) {
+        None => "-".into(),
+        Some([least, median, most]) if least == most => median,
+        Some([least, median, most]) => format!("{median} ({least} to {most})"),
     }
 }

@@ -10,7 +10,8 @@ use minerguard_lab::{Browser, Page, Tab};
 
 use super::spread;
 use crate::{
-    rig::{PATIENCE, Sensor, held, start_page},
+    paths::static_sensor,
+    rig::{PATIENCE, Sensor, held, privileged, start_page},
     tasks::corpus::ENGINES,
 };
 
@@ -48,7 +49,9 @@ fn round(browser: &Browser, miner: &Page, honest: &Tab) -> Result<[f64; 3]> {
     let (pid, steps) = (miner.pid(), honest.steps());
     sleep(SPELL);
     let alone = honest.steps() - steps;
-    let mut sensor = Sensor::acting_on(
+    let mut sensor = Sensor::acting_with(
+        privileged(static_sensor()),
+        tempfile::tempdir()?,
         &[pid, honest.pid()],
         "confirm-after = '2s'\naction = 'throttle'",
     )?;

@@ -101,7 +101,7 @@ pub fn main() -> Result<()> {
         run("uname -r")?,
         run("systemctl show --value -p Version")?
     );
-    run("useradd --uid 1000 --create-home tester")?;
+    run("systemd-sysusers --inline u\ttester\t1000")?;
     run("systemd-run --quiet --uid=tester -p PAMName=login sleep infinity")?;
     wait_until("the login", || Ok(Path::new("/run/user/1000/bus").exists()))?;
     let service = Service::follow()?;

@@ -151,13 +151,13 @@ pub fn purge(service: &Service) -> Result<()> {
 pub fn install_rpm(service: &Service) -> Result<()> {
     // Debian's rpm does not know that systemd is there.
     run(&format!(
-        "rpm --install --force-debian --nodeps /job/packages/minerguard-{VERSION}-1.x86_64.rpm"
+        "rpm --install --nodeps /job/packages/minerguard-{VERSION}-1.x86_64.rpm"
     ))?;
     check_started(service)
 }
 
 pub fn remove_rpm(service: &Service) -> Result<()> {
-    remove(service, "rpm --erase --force-debian minerguard")?;
+    remove(service, "rpm --erase minerguard")?;
     ensure!(!Path::new("/usr/bin/minerguard").exists());
     Ok(())
 }
