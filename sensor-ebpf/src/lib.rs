@@ -128,12 +128,14 @@ pub struct Cpu {
     pub idle_task: Shared,
 }
 
-/// What the kernel had no room to report.
+/// Totals for the whole machine.
 #[derive(Default)]
 #[repr(C)]
-pub struct Losses {
-    pub samples: Shared,
+pub struct Tallies {
+    /// Processes that have been queued, or should have been.
     pub candidates: Shared,
+    pub lost_candidates: Shared,
+    pub lost_samples: Shared,
 }
 
 /// A line of a renderer's memory, as it was.

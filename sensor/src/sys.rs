@@ -10,7 +10,7 @@ use std::{
 };
 
 use aya::maps::{MapData, RingBuf};
-use minerguard_ebpf::{Cpu, Losses, Slot};
+use minerguard_ebpf::{Cpu, Slot, Tallies};
 use procfs::process::{MMPermissions, MMapPath, MemoryMap, Process};
 use rustix::mm::{Advice, MapFlags, ProtFlags, madvise, mmap, munmap};
 use tokio::io::{Interest, unix::AsyncFd};
@@ -25,7 +25,7 @@ unsafe impl Atomics for Slot {}
 // SAFETY: as above.
 unsafe impl Atomics for Cpu {}
 // SAFETY: as above.
-unsafe impl Atomics for Losses {}
+unsafe impl Atomics for Tallies {}
 
 /// A BPF array in this process's memory, so that reading it takes no system call.
 pub struct Mapped<T> {

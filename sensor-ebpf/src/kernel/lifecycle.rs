@@ -11,9 +11,9 @@ use aya_ebpf::{
     programs::RawTracePointContext,
 };
 use aya_log_ebpf::warn;
-use minerguard_ebpf::MAX_CANDIDATES;
+use minerguard_ebpf::{MAX_CANDIDATES, Tallies};
 
-use crate::maps::{LOSSES, WATCHED, add, current_process, watched};
+use crate::maps::{TALLIES, WATCHED, add, current_process, watched};
 
 const CLONE_THREAD: u64 = 0x10000;
 const EEXIST: i32 = 17;
@@ -36,26 +36,29 @@ fn task_started(ctx: RawTracePointContext) -> i32 {
         add(&slot.threads_born, 1);
         return 0;
     }
+    let Some(tallies) = TALLIES.get(0) else {
+        return 0;
+    };
     match CANDIDATES.insert(process, 0, BPF_NOEXIST.into()) {
         Err(error) if error == -EEXIST => return 0,
-        Err(error) => lose_candidate(&ctx, error),
+        Err(error) => lose_candidate(&ctx, tallies, error),
         Ok(()) => {}
     }
+    add(&tallies.candidates, 1);
     let _ = DOORBELL.output::<u32>(process, 0);
     0
 }
 
 #[inline(always)]
-fn lose_candidate(ctx: &RawTracePointContext, error: i32) {
-    let Some(losses) = LOSSES.get(0) else { return };
+fn lose_candidate(ctx: &RawTracePointContext, tallies: &Tallies, error: i32) {
     // The first loss and then one in 65,536, so that a storm of processes is no storm of logs.
-    if losses.candidates.get().is_multiple_of(1 << 16) {
+    if tallies.lost_candidates.get().is_multiple_of(1 << 16) {
         warn!(
             ctx,
             "no room to queue a new process (error {}); all processes will be rescanned", error
         );
     }
-    add(&losses.candidates, 1);
+    add(&tallies.lost_candidates, 1);
 }
 
 /// Attached to both exit and exec. After an exec the caller is its process's only thread.

@@ -8,7 +8,7 @@ use aya_ebpf::{
     macros::map,
     maps::{Array, HashMap},
 };
-use minerguard_ebpf::{Losses, MAX_RENDERERS, Shared, Slot};
+use minerguard_ebpf::{MAX_RENDERERS, Shared, Slot, Tallies};
 
 /// Each watched process's index in `SLOTS`.
 #[map]
@@ -18,7 +18,7 @@ pub static WATCHED: HashMap<u32, u32> = HashMap::with_max_entries(MAX_RENDERERS,
 pub static SLOTS: Array<Slot> = Array::with_max_entries(MAX_RENDERERS, BPF_F_MMAPABLE);
 
 #[map]
-pub static LOSSES: Array<Losses> = Array::with_max_entries(1, BPF_F_MMAPABLE);
+pub static TALLIES: Array<Tallies> = Array::with_max_entries(1, BPF_F_MMAPABLE);
 
 #[inline(always)]
 pub fn current_process() -> u32 {

@@ -15,7 +15,7 @@ use minerguard_ebpf::{
 };
 
 use crate::{
-    maps::{LOSSES, add, current_process, watched},
+    maps::{TALLIES, add, current_process, watched},
     watch,
     x86_64::{general_registers, suit_long_copy, user_pointers},
 };
@@ -83,7 +83,7 @@ fn report(
 ) -> Option<()> {
     let burst = slot.burst()?;
     let Some(mut entry) = SAMPLES.reserve::<Sample>(0) else {
-        add(&LOSSES.get(0)?.samples, 1);
+        add(&TALLIES.get(0)?.lost_samples, 1);
         return None;
     };
     let sample = entry.write(Sample::zeroed());

@@ -24,7 +24,7 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
-use minerguard_ebpf::{Losses, MAX_BURSTS, MAX_RENDERERS};
+use minerguard_ebpf::{MAX_BURSTS, MAX_RENDERERS, Tallies};
 
 pub use self::health::{Health, Source};
 use self::{
@@ -59,7 +59,7 @@ pub struct Collector {
     discovery: Discovery,
     scheduler: Scheduler,
     sampler: Sampler,
-    losses: Mapped<Losses>,
+    tallies: Mapped<Tallies>,
     log: KernelLog,
     scope: Scope,
     started: Instant,
@@ -68,6 +68,8 @@ pub struct Collector {
     starts: BTreeMap<Pid, u64>,
     /// How many candidates had been lost when `/proc` was last listed, if it ever was.
     scanned_after_losses: Option<u64>,
+    /// How many had been announced when the queue was last read.
+    announced: u64,
     /// Processes that could not be examined or watched. They are tried again.
     unwatched: BTreeMap<Pid, Fault>,
     /// Busy renderers that could not be sampled.
@@ -88,7 +90,7 @@ impl Collector {
             discovery: Discovery::new(&mut probes)?,
             scheduler: Scheduler::new(&mut probes)?,
             sampler: Sampler::new(&mut probes, has_hardware_counters(&optional))?,
-            losses: probes.take_mapped("LOSSES", 1)?,
+            tallies: probes.take_mapped("TALLIES", 1)?,
             log: probes.take_log()?,
             probes,
             scope,
@@ -96,6 +98,7 @@ impl Collector {
             boot: pinned::this_boot().map_err(|error| Fault::proc("read the boot's ID", error))?,
             starts: BTreeMap::new(),
             scanned_after_losses: None,
+            announced: 0,
             unwatched: BTreeMap::new(),
             unsampled: BTreeMap::new(),
             sampler_checked: None,
@@ -208,9 +211,13 @@ impl Collector {
         if self.scheduler.count() == 0 {
             self.discovery.doorbell.drain(|_| {});
         }
-        let losses = Some(self.losses[0].candidates.get());
+        let losses = Some(self.tallies[0].lost_candidates.get());
         let everyone = std::mem::replace(&mut self.scanned_after_losses, losses) != losses;
-        let mut candidates = self.discovery.candidates(everyone)?;
+        let announced = self.tallies[0].candidates.get();
+        let mut candidates = Vec::new();
+        if std::mem::replace(&mut self.announced, announced) != announced || everyone {
+            candidates = self.discovery.candidates(everyone)?;
+        }
         candidates.extend(self.unwatched.keys());
         candidates.retain(|pid| self.scope.only.is_empty() || self.scope.only.contains(pid));
         let mut found = Vec::new();
@@ -265,8 +272,8 @@ impl Collector {
         };
         Health {
             sources: self.tested.iter().map(current).collect(),
-            lost_samples: self.losses[0].samples.get(),
-            lost_candidates: self.losses[0].candidates.get(),
+            lost_samples: self.tallies[0].lost_samples.get(),
+            lost_candidates: self.tallies[0].lost_candidates.get(),
             maps: [
                 ("renderers", self.scheduler.count(), MAX_RENDERERS),
                 ("bursts", self.sampler.armed().count(), MAX_BURSTS),

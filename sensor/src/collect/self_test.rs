@@ -35,7 +35,7 @@ impl Collector {
             .discovery
             .candidates(false)?
             .contains(&std::process::id());
-        if announced || self.losses[0].candidates.get() > 0 {
+        if announced || self.tallies[0].lost_candidates.get() > 0 {
             Ok(())
         } else {
             Err(silent("a new thread went unnoticed"))

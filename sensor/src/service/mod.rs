@@ -59,7 +59,7 @@ impl Service {
         responder.fleet_list.follow(config.fleet_list.clone());
         let service = Self {
             listener: Listener::start(config.listen(), access, queries)?,
-            metrics: Metrics::new(&sensor.model.metadata().version)?,
+            metrics: Metrics::default(),
             sensor,
             responder,
             config,
@@ -132,20 +132,21 @@ impl Service {
         health
     }
 
-    fn page(&mut self, with_sites: bool) -> Result<String> {
+    fn page(&mut self, with_sites: bool) -> String {
         for (role, pid) in [
             ("sensor", Some(process::id())),
             ("listener", self.listener.pid()),
             ("guardian", self.responder.guardian()),
         ] {
-            self.metrics.set_process(role, pid);
+            self.metrics.processes.set(role, pid);
         }
         let health = self.health();
-        let mut page = self.metrics.render(&self.sensor.detector, &health)?;
+        let version = &self.sensor.model.metadata().version;
+        let mut page = self.metrics.render(&self.sensor.detector, &health, version);
         if with_sites {
-            page += &self.metrics.sites.render(Instant::now())?;
+            page += &self.metrics.sites.render(Instant::now());
         }
-        Ok(page)
+        page
     }
 }
 

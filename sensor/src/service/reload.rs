@@ -12,7 +12,7 @@ impl Service {
     /// The caller must then [`Self::settle`].
     pub fn reload(&mut self) -> Result<()> {
         let result = self.take_files();
-        self.metrics.set_reloaded(result.is_ok());
+        self.metrics.reload_failed = result.is_err();
         sys::release_start_up_memory();
         match &result {
             Ok(()) => tracing::info!("reloaded; {}", self.settings()),
@@ -42,7 +42,6 @@ impl Service {
         detector.policy = new.policy(Policy::default());
         self.responder.adopt(new.responses(), allow_list, detector);
         self.responder.fleet_list.follow(new.fleet_list.clone());
-        self.metrics.set_model(&model.metadata().version);
         (self.sensor.model, self.config) = (model, new);
         Ok(())
     }

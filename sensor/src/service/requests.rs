@@ -18,7 +18,7 @@ impl Service {
         let (uid, user) = match (&request, peer) {
             // The listener has checked who its client is.
             (&Request::Metrics { with_sites }, Peer::Network) => {
-                return self.page(with_sites).map(Reply::Metrics);
+                return Ok(Reply::Metrics(self.page(with_sites)));
             }
             (Request::Ready, _) => {
                 let blindness = self.health().blindness().map(String::from);

@@ -1,22 +1,18 @@
-//! The Prometheus metrics. Counters follow each decision; gauges are set when they are scraped.
+//! The Prometheus metrics. Counters follow each decision; gauges are read when they are scraped.
 
+mod page;
+mod processes;
 mod sites;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
-use anyhow::Result;
-use procfs::process::Process;
-use prometheus::{
-    CounterVec, GaugeVec, Histogram, HistogramOpts, Opts, Registry, TextEncoder, core::Collector,
-};
-
-use self::sites::Sites;
+use self::{page::Page, processes::Processes, sites::Sites};
 use crate::{
     collect::Health,
     detect::{Action, Basis, Decision, Detector, Event, State},
-    snapshot::{Pid, Snapshot},
+    snapshot::Snapshot,
 };
 
 /// Miners that get series of their own. Others still count in `minerguard_renderers`.
@@ -25,6 +21,14 @@ const MAX_MINER_SERIES: usize = 6;
 /// within 100 series.
 const MAX_BROWSERS: usize = 4;
 const OTHER_BROWSER: &str = "other";
+const SCORE_BUCKETS: [(&str, f32); 6] = [
+    ("0.05", 0.05),
+    ("0.2", 0.2),
+    ("0.5", 0.5),
+    ("0.8", 0.8),
+    ("0.95", 0.95),
+    ("+Inf", f32::INFINITY),
+];
 const OUTCOMES: [Action; 6] = [
     Action::Allowed,
     Action::Throttled,
@@ -34,305 +38,216 @@ const OUTCOMES: [Action; 6] = [
     Action::ActionFailed,
 ];
 
+/// By the value of a label.
+type Counts = BTreeMap<&'static str, u64>;
+
+#[derive(Default)]
 pub struct Metrics {
     /// Apart from the rest, since not every client may see them.
     pub sites: Sites,
-    registry: Registry,
-    build: GaugeVec,
-    reloaded: GaugeVec,
-    renderers: GaugeVec,
-    suspects: CounterVec,
-    detections: CounterVec,
-    stolen: CounterVec,
-    actions: CounterVec,
-    held: GaugeVec,
-    miner_score: GaugeVec,
-    miner_cpu: CounterVec,
-    scores: Histogram,
-    samples: CounterVec,
-    perf_events: CounterVec,
-    lost: CounterVec,
-    ready: GaugeVec,
-    sources: GaugeVec,
-    map_fill: GaugeVec,
-    own_cpu: CounterVec,
-    own_memory: GaugeVec,
-    /// The sensor's processes by role, each with the clock ticks that have been counted.
-    processes: BTreeMap<&'static str, (Process, u64)>,
+    pub processes: Processes,
+    pub reload_failed: bool,
     /// Browsers that have been seen keep their series, at zero once they close.
-    browsers: BTreeMap<String, [u32; State::ALL.len()]>,
+    browsers: Vec<String>,
+    has_others: bool,
+    suspects: u64,
+    detections: Counts,
+    actions: Counts,
+    stolen: Duration,
+    scores: [u64; SCORE_BUCKETS.len()],
+    score_sum: f64,
+    unscored: u64,
+    samples: u64,
+    perf_events: Counts,
 }
 
-fn register<M: Collector + Clone + 'static>(registry: &Registry, metric: M) -> Result<M> {
-    registry.register(Box::new(metric.clone()))?;
-    Ok(metric)
-}
-
-/// Brings a counter up to a total that is kept elsewhere.
-fn raise(counter: &CounterVec, labels: &[&str], total: f64) {
-    let counter = counter.with_label_values(labels);
-    counter.inc_by((total - counter.get()).max(0.0));
+/// Each label has its series from the start, so that `increase` sees its first step.
+fn from_zero<const N: usize>(
+    labels: [impl Into<&'static str>; N],
+    counts: &Counts,
+) -> [(&'static str, u64); N] {
+    labels
+        .map(Into::into)
+        .map(|it| (it, counts.get(it).copied().unwrap_or(0)))
 }
 
 impl Metrics {
-    pub fn new(model_version: &str) -> Result<Self> {
-        let registry = Registry::new_custom(Some("minerguard".into()), None)?;
-        let gauge = |name, labels: &[&str], help| {
-            register(&registry, GaugeVec::new(Opts::new(name, help), labels)?)
-        };
-        let counter = |name, labels: &[&str], help| {
-            register(&registry, CounterVec::new(Opts::new(name, help), labels)?)
-        };
-        let scores = HistogramOpts::new("window_score", "The model's score for each window.")
-            .buckets(vec![0.05, 0.2, 0.5, 0.8, 0.95]);
-        let metrics = Self {
-            sites: Sites::default(),
-            build: gauge(
-                "build_info",
-                &["version", "model_version"],
-                "The sensor's and the model's versions.",
-            )?,
-            reloaded: gauge(
-                "config_last_reload_successful",
-                &[],
-                "Whether the latest reload was taken.",
-            )?,
-            renderers: gauge(
-                "renderers",
-                &["browser", "state"],
-                "Renderers that are watched.",
-            )?,
-            suspects: counter(
-                "suspects_total",
-                &[],
-                "Times that a renderer became suspect.",
-            )?,
-            detections: counter(
-                "detections_total",
-                &["basis"],
-                "Times that a miner was confirmed.",
-            )?,
-            stolen: counter(
-                "stolen_cpu_seconds_total",
-                &[],
-                "CPU time used by confirmed miners.",
-            )?,
-            actions: counter(
-                "actions_total",
-                &["outcome"],
-                "What came of acting on miners.",
-            )?,
-            held: gauge(
-                "held_renderers",
-                &[],
-                "Renderers that are throttled or frozen.",
-            )?,
-            miner_score: gauge(
-                "miner_score",
-                &["browser", "pid"],
-                "The score of a renderer that is mining.",
-            )?,
-            miner_cpu: counter(
-                "miner_cpu_seconds_total",
-                &["browser", "pid"],
-                "CPU time used by a renderer that is mining.",
-            )?,
-            scores: register(&registry, Histogram::with_opts(scores)?)?,
-            samples: counter("samples_total", &[], "Instruction samples taken.")?,
-            perf_events: counter(
-                "perf_events_total",
-                &["event"],
-                "Events counted in renderers during bursts.",
-            )?,
-            lost: counter(
-                "lost_total",
-                &["kind"],
-                "Samples, new processes and windows that could not be handled.",
-            )?,
-            ready: gauge(
-                "ready",
-                &[],
-                "Whether every source that detection needs is up.",
-            )?,
-            sources: gauge("source_up", &["source"], "Whether a source of data works.")?,
-            map_fill: gauge("map_fill_ratio", &["map"], "How full a kernel table is.")?,
-            own_cpu: counter(
-                "process_cpu_seconds_total",
-                &["process"],
-                "CPU time used by the sensor's own processes.",
-            )?,
-            own_memory: gauge(
-                "process_resident_memory_bytes",
-                &["process"],
-                "Resident memory of the sensor's own processes.",
-            )?,
-            processes: BTreeMap::new(),
-            browsers: BTreeMap::new(),
-            registry,
-        };
-        metrics.set_model(model_version);
-        metrics.set_reloaded(true);
-        // Counters start at zero, so that `increase` sees their first step.
-        for counter in [&metrics.samples, &metrics.suspects, &metrics.stolen] {
-            raise(counter, &[], 0.0);
-        }
-        for basis in [Basis::Behaviour, Basis::FleetList] {
-            raise(&metrics.detections, &[basis.into()], 0.0);
-        }
-        raise(&metrics.lost, &["window"], 0.0);
-        for outcome in OUTCOMES {
-            raise(&metrics.actions, &[outcome.into()], 0.0);
-        }
-        Ok(metrics)
-    }
-
-    pub fn set_model(&self, version: &str) {
-        self.build.reset();
-        self.build
-            .with_label_values(&[env!("CARGO_PKG_VERSION"), version])
-            .set(1.0);
-    }
-
-    pub fn set_reloaded(&self, was_taken: bool) {
-        self.reloaded
-            .with_label_values::<&str>(&[])
-            .set(was_taken.into());
-    }
-
-    pub fn set_process(&mut self, role: &'static str, pid: Option<Pid>) {
-        let known = self.processes.get(role).map(|(it, _)| it.pid as Pid);
-        let new = pid.filter(|_| pid != known);
-        if let Some(process) = new.and_then(|pid| Process::new(pid as i32).ok()) {
-            self.processes.insert(role, (process, 0));
-        }
-    }
-
-    fn introduce(&mut self, browser: &str) {
-        let has_room = self.browsers.len() < MAX_BROWSERS;
-        let label = if has_room {
-            browser
-        } else {
-            self.label(browser)
-        };
-        self.browsers.entry(label.into()).or_default();
-    }
-
-    fn label<'a>(&self, browser: &'a str) -> &'a str {
-        if self.browsers.contains_key(browser) {
-            browser
-        } else {
-            OTHER_BROWSER
-        }
+    /// Its place among the named browsers, or the one after them.
+    fn place(&self, browser: &str) -> usize {
+        let place = self.browsers.iter().position(|it| it == browser);
+        place.unwrap_or(MAX_BROWSERS)
     }
 
     pub fn count(&mut self, snapshot: &Snapshot, decision: &Decision) {
         for renderer in &snapshot.found {
-            self.introduce(&renderer.browser);
+            let is_new = self.place(&renderer.browser) == MAX_BROWSERS;
+            match self.browsers.len() {
+                // A config may use that name too.
+                ..MAX_BROWSERS if is_new && renderer.browser != OTHER_BROWSER => {
+                    self.browsers.push(renderer.browser.clone())
+                }
+                _ => self.has_others |= is_new,
+            }
         }
         for burst in &snapshot.bursts {
-            let samples = burst.profile.samples + burst.profile.kernel_samples;
-            self.samples
-                .with_label_values::<&str>(&[])
-                .inc_by(samples.into());
+            self.samples += u64::from(burst.profile.samples + burst.profile.kernel_samples);
             for (event, count) in burst.counters.named() {
                 if let Some(count) = count {
-                    self.perf_events
-                        .with_label_values(&[event])
-                        .inc_by(count as f64);
+                    let total = self.perf_events.entry(event).or_default();
+                    *total = total.saturating_add(count);
                 }
             }
         }
         for window in &decision.windows {
-            match window.score {
-                Some(score) => self.scores.observe(score.into()),
-                None => self.lost.with_label_values(&["window"]).inc(),
+            self.stolen += window.stolen_cpu;
+            let Some(score) = window.score else {
+                self.unscored += 1;
+                continue;
+            };
+            self.score_sum += f64::from(score);
+            for ((_, most), count) in SCORE_BUCKETS.iter().zip(&mut self.scores) {
+                *count += u64::from(score <= *most);
             }
-            self.stolen
-                .with_label_values::<&str>(&[])
-                .inc_by(window.stolen_cpu.as_secs_f64());
         }
     }
 
-    pub fn count_event(&self, Event { action, tab }: &Event) {
-        let (counter, label) = match action {
-            Action::Suspect => (&self.suspects, None),
-            Action::Confirmed => (&self.detections, Some(<&str>::from(tab.basis()))),
+    pub fn count_event(&mut self, Event { action, tab }: &Event) {
+        *match action {
+            Action::Suspect => &mut self.suspects,
+            Action::Confirmed => self.detections.entry(tab.basis().into()).or_default(),
             Action::Cleared | Action::Ended => return,
-            outcome => (&self.actions, Some(outcome.into())),
+            outcome => self.actions.entry(outcome.into()).or_default(),
+        } += 1;
+    }
+
+    pub fn render(&mut self, detector: &Detector, health: &Health, model_version: &str) -> String {
+        let mut page = Page::new();
+        let versions = [
+            ("model_version", model_version),
+            ("version", env!("CARGO_PKG_VERSION")),
+        ];
+        page.gauge("build_info", "The sensor's and the model's versions.")
+            .series(&versions, 1);
+        self.write_renderers(&mut page, detector);
+        self.write_counts(&mut page);
+        self.write_health(&mut page, health);
+        self.processes.write(&mut page);
+        page.0
+    }
+
+    fn write_renderers(&self, page: &mut Page, detector: &Detector) {
+        let name = |place: usize| {
+            self.browsers
+                .get(place)
+                .map_or(OTHER_BROWSER, String::as_str)
         };
-        counter.with_label_values(label.as_slice()).inc();
-    }
-
-    pub fn render(&mut self, detector: &Detector, health: &Health) -> Result<String> {
-        self.set_renderers(detector);
-        self.set_health(health);
-        for (role, (process, counted)) in &mut self.processes {
-            // A reading that fails leaves the last one standing.
-            if let Ok(stat) = process.stat() {
-                let ticks = stat.utime + stat.stime;
-                let gained = ticks.saturating_sub(std::mem::replace(counted, ticks));
-                let seconds = gained as f64 / procfs::ticks_per_second() as f64;
-                self.own_cpu.with_label_values(&[role]).inc_by(seconds);
-                self.own_memory
-                    .with_label_values(&[role])
-                    .set((stat.rss * procfs::page_size()) as f64);
-            }
-        }
-        Ok(TextEncoder::new().encode_to_string(&self.registry.gather())?)
-    }
-
-    fn set_renderers(&mut self, detector: &Detector) {
-        self.browsers.values_mut().for_each(|counts| counts.fill(0));
+        let (mut counts, mut held, mut miners) =
+            ([[0; State::ALL.len()]; MAX_BROWSERS + 1], 0, Vec::new());
         for tab in detector.tabs.values() {
-            let label = self.label(&tab.renderer.browser);
-            if let Some(counts) = self.browsers.get_mut(label) {
-                counts[tab.state() as usize] += 1;
+            let place = self.place(&tab.renderer.browser);
+            counts[place][tab.state() as usize] += 1;
+            held += u32::from(tab.is_held());
+            if tab.state() == State::Mining && miners.len() < MAX_MINER_SERIES {
+                miners.push((name(place), tab.renderer.pid.to_string(), tab));
             }
         }
-        for (browser, counts) in &self.browsers {
-            for (state, &count) in State::ALL.iter().zip(counts) {
-                self.renderers
-                    .with_label_values(&[browser, state.name()])
-                    .set(count.into());
+        let mut renderers = page.gauge("renderers", "Renderers that are watched.");
+        for place in (0..self.browsers.len()).chain(self.has_others.then_some(MAX_BROWSERS)) {
+            for (state, count) in State::ALL.iter().zip(counts[place]) {
+                renderers.series(&[("browser", name(place)), ("state", state.name())], count);
             }
         }
-        let held = detector.tabs.values().filter(|tab| tab.is_held()).count();
-        self.held.with_label_values::<&str>(&[]).set(held as f64);
-        self.miner_score.reset();
-        self.miner_cpu.reset();
-        let miners = detector
-            .tabs
-            .values()
-            .filter(|tab| tab.state() == State::Mining);
-        for tab in miners.take(MAX_MINER_SERIES) {
-            let labels = [
-                self.label(&tab.renderer.browser),
-                &tab.renderer.pid.to_string(),
-            ];
+        page.gauge("held_renderers", "Renderers that are throttled or frozen.")
+            .value(held);
+        let mut scores = page.gauge("miner_score", "The score of a renderer that is mining.");
+        for (browser, pid, tab) in &miners {
             if let Some(score) = tab.score() {
-                self.miner_score
-                    .with_label_values(&labels)
-                    .set(score.into());
+                scores.series(&[("browser", browser), ("pid", pid)], score);
             }
-            raise(&self.miner_cpu, &labels, tab.hashing_cpu().as_secs_f64());
+        }
+        let mut times = page.counter(
+            "miner_cpu_seconds_total",
+            "CPU time used by a renderer that is mining.",
+        );
+        for (browser, pid, tab) in &miners {
+            times.series(
+                &[("browser", browser), ("pid", pid)],
+                tab.hashing_cpu().as_secs_f64(),
+            );
         }
     }
 
-    fn set_health(&self, health: &Health) {
-        self.ready
-            .with_label_values::<&str>(&[])
-            .set(health.blindness().is_none().into());
-        for source in &health.sources {
-            self.sources
-                .with_label_values(&[&source.name])
-                .set(source.up.into());
+    fn write_counts(&self, page: &mut Page) {
+        page.counter("suspects_total", "Times that a renderer became suspect.")
+            .value(self.suspects);
+        page.counter("detections_total", "Times that a miner was confirmed.")
+            .by(
+                "basis",
+                from_zero([Basis::Behaviour, Basis::FleetList], &self.detections),
+            );
+        page.counter(
+            "stolen_cpu_seconds_total",
+            "CPU time used by confirmed miners.",
+        )
+        .value(self.stolen.as_secs_f64());
+        page.counter("actions_total", "What came of acting on miners.")
+            .by("outcome", from_zero(OUTCOMES, &self.actions));
+        page.counter("samples_total", "Instruction samples taken.")
+            .value(self.samples);
+        page.counter(
+            "perf_events_total",
+            "Events counted in renderers during windows.",
+        )
+        .by(
+            "event",
+            self.perf_events
+                .iter()
+                .map(|(&event, count)| (event, count)),
+        );
+        let mut scores = page.family(
+            "histogram",
+            "window_score",
+            "The model's score for each window.",
+        );
+        for ((most, _), count) in SCORE_BUCKETS.iter().zip(self.scores) {
+            scores.part("_bucket", &[("le", most)], count);
         }
-        for (map, entries, capacity) in health.maps {
-            self.map_fill
-                .with_label_values(&[map])
-                .set(entries as f64 / f64::from(capacity));
-        }
-        raise(&self.lost, &["sample"], health.lost_samples as f64);
-        raise(&self.lost, &["process"], health.lost_candidates as f64);
+        scores.part("_sum", &[], self.score_sum);
+        scores.part("_count", &[], self.scores[SCORE_BUCKETS.len() - 1]);
+    }
+
+    fn write_health(&self, page: &mut Page, health: &Health) {
+        page.gauge("ready", "Whether every source that detection needs is up.")
+            .value(u8::from(health.blindness().is_none()));
+        page.gauge("source_up", "Whether a source of data works.")
+            .by(
+                "source",
+                health
+                    .sources
+                    .iter()
+                    .map(|it| (it.name.as_str(), u8::from(it.up))),
+            );
+        page.gauge(
+            "config_last_reload_successful",
+            "Whether the latest reload was taken.",
+        )
+        .value(u8::from(!self.reload_failed));
+        page.gauge("map_fill_ratio", "How full a kernel table is.")
+            .by(
+                "map",
+                health
+                    .maps
+                    .map(|(map, entries, room)| (map, entries as f64 / f64::from(room))),
+            );
+        let lost = [
+            ("process", health.lost_candidates),
+            ("sample", health.lost_samples),
+            ("window", self.unscored),
+        ];
+        page.counter(
+            "lost_total",
+            "Samples, new processes and windows that could not be handled.",
+        )
+        .by("kind", lost);
     }
 }

@@ -5,11 +5,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::Result;
-use prometheus::{Gauge, GaugeVec, Opts, Registry, TextEncoder};
-
-use super::register;
-use crate::site::Origin;
+use super::page::Page;
+use crate::{respond::UNVERIFIED, site::Origin};
 
 const MAX_SERIES: usize = 8;
 /// A site's series outlasts its miner, which may have been killed between two scrapes.
@@ -38,27 +35,21 @@ impl Sites {
             .retain(|_, (miners, seen)| *miners > 0 || now - *seen < LINGER);
     }
 
-    pub fn render(&mut self, now: Instant) -> Result<String> {
+    pub fn render(&mut self, now: Instant) -> String {
         self.forget_old(now);
-        let registry = Registry::new();
-        let help = "Sites that mined in the last 15 minutes.";
-        register(&registry, Gauge::new("minerguard_recent_sites", help)?)?.set(self.0.len() as f64);
-        let help = "Renderers that mine for a site. It stays at zero for 15 minutes.";
-        let miners = GaugeVec::new(
-            Opts::new("minerguard_site_miners", help),
-            &["site", "basis"],
-        )?;
         let mut latest: Vec<_> = self.0.iter().collect();
         // Any user can make up sites, so those must not crowd out the rest.
-        latest.sort_by_key(|((_, basis), (_, seen))| {
-            (*basis == crate::respond::UNVERIFIED, now - *seen)
-        });
+        latest.sort_by_key(|((_, basis), (_, seen))| (*basis == UNVERIFIED, now - *seen));
+        let mut page = Page::new();
+        page.gauge("recent_sites", "Sites that mined in the last 15 minutes.")
+            .value(latest.len());
+        let mut miners = page.gauge(
+            "site_miners",
+            "Renderers that mine for a site. It stays at zero for 15 minutes.",
+        );
         for ((site, basis), (count, _)) in latest.into_iter().take(MAX_SERIES) {
-            miners
-                .with_label_values(&[site.to_string().as_str(), basis])
-                .set((*count).into());
+            miners.series(&[("basis", basis), ("site", &site.to_string())], count);
         }
-        register(&registry, miners)?;
-        Ok(TextEncoder::new().encode_to_string(&registry.gather())?)
+        page.0
     }
 }

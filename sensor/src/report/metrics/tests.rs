@@ -1,4 +1,4 @@
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::*;
 use crate::{
@@ -14,7 +14,7 @@ fn site(number: u32, basis: &'static str) -> sites::Key {
 
 #[test]
 fn a_host_stays_within_a_hundred_series_whatever_it_runs() {
-    let (mut metrics, policy) = (Metrics::new("v").unwrap(), Policy::default());
+    let (mut metrics, policy) = (Metrics::default(), Policy::default());
     let (mut detector, mut snapshot) = (Detector::new(policy), Snapshot::default());
     let mut burst = Burst::default();
     (burst.profile.samples, burst.span) = (200, Duration::from_secs(1));
@@ -42,7 +42,7 @@ fn a_host_stays_within_a_hundred_series_whatever_it_runs() {
     snapshot.bursts.push(burst);
     metrics.count(&snapshot, &Decision::default());
     for role in ["sensor", "listener", "guardian"] {
-        metrics.set_process(role, Some(std::process::id()));
+        metrics.processes.set(role, Some(std::process::id()));
     }
     let health = Health {
         sources: Vec::from_iter((0..10).map(|it| Source::optional(&it.to_string(), None::<&str>))),
@@ -54,7 +54,7 @@ fn a_host_stays_within_a_hundred_series_whatever_it_runs() {
     metrics
         .sites
         .update((0..50).map(|it| site(it, "behaviour")), now);
-    let page = metrics.render(&detector, &health).unwrap() + &metrics.sites.render(now).unwrap();
+    let page = metrics.render(&detector, &health, "v") + &metrics.sites.render(now);
     assert!(
         page.contains(r#"{browser="other",state="mining"} 46"#),
         "{page}"
@@ -72,8 +72,8 @@ fn a_site_lingers_for_a_while_and_made_up_ones_do_not_displace_it() {
         [site(99, "behaviour"), site(99, "behaviour")].into_iter(),
         start,
     );
-    assert!(sites.render(start).unwrap().contains(&line(2)));
+    assert!(sites.render(start).contains(&line(2)));
     sites.update((0..20).map(|it| site(it, UNVERIFIED)), after(1));
-    assert!(sites.render(after(14)).unwrap().contains(&line(0)));
-    assert!(!sites.render(after(15)).unwrap().contains("site-99"));
+    assert!(sites.render(after(14)).contains(&line(0)));
+    assert!(!sites.render(after(15)).contains("site-99"));
 }
