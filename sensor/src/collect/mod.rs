@@ -41,8 +41,8 @@ use crate::{
     sys::Mapped,
 };
 
-/// How long a successful check of the sampler stands for its health.
-const CHECK_LASTS: Duration = Duration::from_secs(60);
+/// How long a successful check of the sampler stands for its health. A burst that fails shows at once.
+const CHECK_LASTS: Duration = Duration::from_secs(300);
 /// A burst that ran this long without one sample was not being sampled.
 const SILENT_RUN: Duration = Duration::from_secs(2);
 

@@ -124,12 +124,13 @@ impl Bench {
         let sensor = start_sensor("")?;
         let (prometheus, pids) = (self.scrape(&sensor)?, sensor.pids()?);
         sleep(WARM_UP);
-        let renderers = renderers(&sensor)?;
         let mut tools = ["minerguard", "process-exporter", "bpftrace", "perf record"]
             .map(|name| (name, Vec::new()));
         for _ in 0..rounds {
             tools[0].1.push(self.meter.measure(&pids, LONG_TURN)?);
             tools[1].1.push(self.exporter_turn()?);
+            eprintln!("A round: {:.4?}", tools[0].1.last());
+            let renderers = renderers(&sensor)?;
             let bpftrace = peers::bpftrace(&renderers)?;
             tools[2].1.push(
                 self.meter
@@ -150,7 +151,7 @@ impl Bench {
             sensor.renderer(busy)?["state"] == "busy",
             "the busy tab was not seen as busy"
         );
-        let mut case = format!("{TABS} tabs, {} renderers", renderers.len());
+        let mut case = format!("{TABS} tabs, {} renderers", renderers(&sensor)?.len());
         for (tool, costs) in &tools {
             row(&std::mem::take(&mut case), tool, costs);
         }

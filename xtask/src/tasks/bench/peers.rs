@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use crate::{
     install,
-    rig::{self, Running, privileged},
+    rig::{self, Running, privileged, stand_in},
 };
 
 pub struct Peer {
@@ -15,8 +15,12 @@ pub struct Peer {
     _folder: TempDir,
 }
 
+/// It also tries them, so that a long run does not fail halfway.
 pub fn install() -> Result<()> {
-    install::programs(&[("bpftrace", "bpftrace"), ("perf", "linux-perf")])
+    install::programs(&[("bpftrace", "bpftrace"), ("perf", "linux-perf")])?;
+    let renderer = stand_in::renderer("idle")?;
+    bpftrace(&[renderer.pid()])?;
+    perf_record(&[renderer.pid()]).map(drop)
 }
 
 /// At its leanest: one group of all renderers, without threads, children or smaps.
@@ -95,6 +99,7 @@ pub fn perf_record(pids: &[u32]) -> Result<Peer> {
         "record",
         "--no-bpf-event",
         "--no-buildid",
+        "--output=perf.data",
         "--event=task-clock",
         "--count=1003009",
         "--pid",
