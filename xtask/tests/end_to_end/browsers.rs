@@ -141,12 +141,17 @@ fn a_replay_without_privileges_gives_the_live_events() -> Result<()> {
 fn a_sensor_installed_from_git_detects_outside_the_checkout() -> Result<()> {
     let (shell, root) = (shell()?, tempfile::tempdir()?);
     let (root, url) = (root.path(), format!("file://{}", workspace().display()));
+    // Cargo would take an earlier commit's build of these for fresh.
+    let build = target().join("install");
+    if build.exists() {
+        cmd!(shell, "cargo clean --quiet --release --target-dir {build} -p minerguard -p minerguard-ebpf -p minerguard-models").run()?;
+    }
     shell.change_dir(root);
     cmd!(
         shell,
         "cargo install --quiet --locked --git {url} minerguard --root {root} --target-dir"
     )
-    .arg(target().join("install"))
+    .arg(build)
     .run()?;
     assert_eq!(fs::read_dir(root.join("bin"))?.count(), 1);
 
