@@ -197,8 +197,8 @@ fn a_full_disk_is_reported_and_loses_no_incident() -> Result<()> {
     let (disk, pid) = (folder.path().to_owned(), miner.pid());
     // The mount is the sensor's own, and goes with it.
     let mut command = privileged("unshare");
-    let fill =
-        r#"mount -t tmpfs -o size=1m none "$0" && { cat /dev/zero > "$0/filler"; exec "$@"; }"#;
+    let fill = r#"exec 3< "$0/config.toml"; mount -t tmpfs -o size=1m none "$0" &&
+        { cat <&3 > "$0/config.toml"; cat /dev/zero > "$0/filler"; exec "$@"; }"#;
     command
         .args(["--mount", "sh", "-c", fill])
         .arg(&disk)
