@@ -10,12 +10,12 @@ import {
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { build } from "esbuild";
-import { assemblyScript } from "./assembly";
-import { LAB } from "./catalogue";
-import { isFresh } from "./freshness";
-import { emptyBuiltins, urlSuffix } from "./imports";
-import { obfuscate } from "./obfuscate";
-import { rust } from "./rust";
+import { assemblyScript } from "./assembly.ts";
+import { LAB } from "./catalogue.ts";
+import { isFresh } from "./freshness.ts";
+import { emptyBuiltins, urlSuffix } from "./imports.ts";
+import { obfuscate } from "./obfuscate.ts";
+import { rust } from "./rust.ts";
 
 const DIST = join(LAB, "dist");
 const ASSETS = [".wasm", ".bin", ".data", ".ttf", ".onnx"];

@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isFresh } from "./freshness";
+import { isFresh } from "./freshness.ts";
 
 export function install(folder: string): void {
   const lock = join(folder, "package-lock.json");

@@ -1,9 +1,9 @@
 // `npm run build -- [NAME...]` bundles the harness and the named workloads, or all, into dist.
 
 import { join, parse } from "node:path";
-import { bundle } from "./bundle";
-import { catalogue, LAB } from "./catalogue";
-import { install } from "./install";
+import { bundle } from "./bundle.ts";
+import { catalogue, LAB } from "./catalogue.ts";
+import { install } from "./install.ts";
 
 for (const file of ["index.html", "page.ts", "worker.ts", "service-worker.ts", "alarm.ts"]) {
   await bundle(join(LAB, "harness", file), parse(file).name);

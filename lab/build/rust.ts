@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Plugin } from "esbuild";
-import { LAB } from "./catalogue";
+import { LAB } from "./catalogue.ts";
 
 const OUTPUT = resolve(LAB, "..", process.env.CARGO_TARGET_DIR ?? "target", "lab-wasm");
 const TARGET = "wasm32-unknown-unknown";

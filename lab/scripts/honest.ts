@@ -2,10 +2,10 @@
 
 import { readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { CLASS_FOLDERS, LAB } from "../build/catalogue";
-import { install } from "../build/install";
-import { list, type Side, sha256, walk } from "./files";
-import { unpacked } from "./packages";
+import { CLASS_FOLDERS, LAB } from "../build/catalogue.ts";
+import { install } from "../build/install.ts";
+import { list, type Side, sha256, walk } from "./files.ts";
+import { unpacked } from "./packages.ts";
 
 /** Smaller files are mostly one line of exports, and would flatter the rate of false alarms. */
 const MIN_BYTES = 500;

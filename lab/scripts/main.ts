@@ -1,15 +1,15 @@
-// `tsx scripts/main.ts FOLDER` builds the scanner's corpus there, as SIDE/CLASS/PROJECT/FILE. It
+// `node scripts/main.ts FOLDER` builds the scanner's corpus there, as SIDE/CLASS/PROJECT/FILE. It
 // keeps what it has made before.
 
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import binaryen from "assemblyscript/binaryen";
-import { catalogue, LAB } from "../build/catalogue";
-import { lot, save, walk } from "./files";
-import { type Honest, honestFiles } from "./honest";
-import { unpacked } from "./packages";
-import { type Pair, pairs } from "./pairs";
-import { esbuild, restyledPage, STYLES } from "./styles";
+import { catalogue, LAB } from "../build/catalogue.ts";
+import { lot, save, walk } from "./files.ts";
+import { type Honest, honestFiles } from "./honest.ts";
+import { unpacked } from "./packages.ts";
+import { type Pair, pairs } from "./pairs.ts";
+import { esbuild, restyledPage, STYLES } from "./styles.ts";
 
 const OUT = process.argv[2];
 const PACKAGES = join(OUT, "packages");

@@ -3,8 +3,8 @@
 
 import { readFileSync } from "node:fs";
 import { join, relative } from "node:path";
-import { LAB } from "../build/catalogue";
-import { list, type Side, walk } from "./files";
+import { LAB } from "../build/catalogue.ts";
+import { list, type Side, walk } from "./files.ts";
 
 const codes = (text: string) => [...Buffer.from(text)];
 const hex = (text: string, prefix: string) =>

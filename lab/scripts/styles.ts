@@ -4,7 +4,7 @@ import { transform } from "esbuild";
 import obfuscator, { type ObfuscatorOptions } from "javascript-obfuscator";
 import * as confuser from "js-confuser";
 import { minify } from "terser";
-import type { Side } from "./files";
+import type { Side } from "./files.ts";
 
 type Style = (code: string, seed: number) => Promise<string>;
 

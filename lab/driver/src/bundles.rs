@@ -33,7 +33,7 @@ fn npm(args: &[&str]) -> Result<()> {
         .args(args)
         .current_dir(root())
         .output()
-        .context("running npm: install Node.js 18 or later, with npm")?;
+        .context("running npm: install Node.js 26 or later, with npm")?;
     ensure!(
         output.status.success(),
         "`npm {}` failed in {}:\n{}",

@@ -33,7 +33,7 @@ export default async function setup(): Promise<Step> {
     let flushes = 0;
     for (let hand = 0; hand < HANDS; hand++) {
       suits.fill(0);
-      for (let dealt = 0; dealt < 7; ) {
+      for (let dealt = 0; dealt < 7;) {
         const card = xoshiro() % 52;
         const rank = 2 << (card >> 2);
         if (!(suits[card & 3] & rank)) dealt++;
