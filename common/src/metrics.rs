@@ -3,6 +3,8 @@
 
 use std::fmt::{Display, Write};
 
+pub const MEDIA_TYPE: &str = "text/plain; version=0.0.4; charset=utf-8";
+
 pub struct Page(pub String);
 
 /// The series of one metric.

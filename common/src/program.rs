@@ -3,6 +3,7 @@
 use std::{io, process::ExitCode};
 
 use anyhow::Result;
+use rustix::process::{Resource, getrlimit, setrlimit};
 
 use crate::log;
 
@@ -23,9 +24,26 @@ fn is_broken_pipe(error: &anyhow::Error) -> bool {
     cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }
 
+/// Lets each flag that has a choice of words take them in capitals too.
+fn in_any_case(command: clap::Command) -> clap::Command {
+    let lenient = |arg: clap::Arg| {
+        let takes_values = arg.get_action().takes_values();
+        arg.ignore_case(takes_values)
+    };
+    command.mut_args(lenient).mut_subcommands(in_any_case)
+}
+
+/// Raises a limit as far as it goes without privileges.
+pub fn raise_limit(resource: Resource) {
+    let mut limit = getrlimit(resource);
+    limit.current = limit.maximum;
+    let _ = setrlimit(resource, limit);
+}
+
 /// A reader that has left, such as `head`, is no news. An error that says more than that is shown.
 pub fn run<C: clap::Parser>(program: &str, work: impl FnOnce(C) -> Result<ExitCode>) -> ExitCode {
-    let command = C::parse();
+    let mut matches = in_any_case(C::command()).get_matches();
+    let command = C::from_arg_matches_mut(&mut matches).unwrap_or_else(|error| error.exit());
     log::start();
     work(command).unwrap_or_else(|error| {
         if is_broken_pipe(&error) && error.chain().count() == 1 {

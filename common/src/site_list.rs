@@ -113,6 +113,17 @@ impl SiteList {
         })
     }
 
+    /// Fails if the file is bad now, or not there.
+    pub fn open_delivered(path: PathBuf) -> Result<Self> {
+        Ok(Self {
+            stamp: Some(stamp(&path)),
+            origins: Text::read_delivered(&path)?.origins(),
+            path: Some(path),
+            must_exist: true,
+            problem: None,
+        })
+    }
+
     /// Turns to a file that something else delivers. Until that is there and good, the list stays
     /// as it was.
     pub fn follow(&mut self, path: Option<PathBuf>) {

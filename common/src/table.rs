@@ -3,7 +3,7 @@
 
 use std::{
     fs::File,
-    io::{self, BufRead, BufReader, Cursor, Read},
+    io::{self, BufRead, BufReader, Read},
     path::Path,
 };
 
@@ -12,12 +12,14 @@ use csv::{ReaderBuilder, StringRecord};
 
 pub const SEPARATORS: &[u8] = b",;\t|";
 /// How far into a file the header may end.
-const MAX_PREAMBLE_BYTES: u64 = 1 << 20;
+const MAX_PREAMBLE_BYTES: usize = 1 << 20;
 const NOT_UTF8: &str = "is not UTF-8 text; save it as \"CSV UTF-8\"";
 
 pub struct Table {
     /// In lower case, with `_` between words.
     pub columns: Vec<String>,
+    /// Of the header, by which most rows are quickly told from it.
+    initial: Option<u8>,
     reader: csv::Reader<Lines>,
     row: StringRecord,
     /// The decimal mark of the first number that had one, and its line.
@@ -30,6 +32,31 @@ struct Lines {
     source: BufReader<Box<dyn Read>>,
     begun: u64,
     last_byte: u8,
+}
+
+impl Lines {
+    fn new(source: impl Read + 'static) -> Self {
+        Self {
+            source: BufReader::new(Box::new(source)),
+            begun: 0,
+            last_byte: b'\n',
+        }
+    }
+
+    /// With its ending, or the first half of a CRLF. It is empty at the end, and past `budget`.
+    fn next(&mut self, budget: &mut usize) -> Result<String> {
+        let (mut line, mut part) = (Vec::new(), [0; 1024]);
+        while *budget > 0 && !matches!(line.last(), Some(b'\r' | b'\n')) {
+            match self.read(&mut part)? {
+                0 => break,
+                length => {
+                    line.extend(&part[..length]);
+                    *budget = budget.saturating_sub(length);
+                }
+            }
+        }
+        String::from_utf8(line).map_err(|_| anyhow!("it {NOT_UTF8}"))
+    }
 }
 
 impl Read for Lines {
@@ -55,6 +82,11 @@ fn reader<R: Read>(separator: u8, source: R) -> csv::Reader<R> {
         .from_reader(source)
 }
 
+fn initial(text: &str) -> Option<u8> {
+    let first = text.bytes().find(u8::is_ascii_alphanumeric);
+    first.map(|it| it.to_ascii_lowercase())
+}
+
 fn column_names(row: &StringRecord) -> Vec<String> {
     row.iter()
         .map(|name| {
@@ -77,9 +109,14 @@ impl Table {
     }
 
     pub fn read(source: impl Read + 'static, required: &[&str], remedy: &str) -> Result<Self> {
-        let mut source = BufReader::new(source).take(MAX_PREAMBLE_BYTES);
-        let (mut line, mut lines_above_header) = (String::new(), 0);
-        while source.read_line(&mut line).map_err(encoding_hint)? > 0 {
+        let (mut lines, mut budget) = (Lines::new(source), MAX_PREAMBLE_BYTES);
+        loop {
+            let line = lines.next(&mut budget)?;
+            ensure!(
+                !line.is_empty(),
+                "no header row has the columns {}; {remedy}",
+                required.join(", ")
+            );
             let headers = SEPARATORS.iter().filter_map(|&separator| {
                 let names = reader(separator, line.as_bytes()).records().next()?.ok()?;
                 Some((separator, column_names(&names)))
@@ -93,33 +130,21 @@ impl Table {
                 .filter(|it| has_all(&it.1))
                 .max_by_key(|it| it.1.len())
             {
-                let rest = Cursor::new(line).chain(source.into_inner());
-                let mut table = Self::headless(rest, separator, columns);
-                table.reader.get_mut().begun = lines_above_header;
-                table.reader.read_record(&mut table.row)?;
-                return Ok(table);
+                return Ok(Self::of(lines, separator, columns));
             }
-            line.clear();
-            lines_above_header += 1;
         }
-        bail!(
-            "no header row has the columns {}; {remedy}",
-            required.join(", ")
-        )
     }
 
     /// For rows with no header above them.
     pub fn headless(source: impl Read + 'static, separator: u8, columns: Vec<String>) -> Self {
+        Self::of(Lines::new(source), separator, columns)
+    }
+
+    fn of(lines: Lines, separator: u8, columns: Vec<String>) -> Self {
         Self {
+            initial: initial(&columns.concat()),
             columns,
-            reader: reader(
-                separator,
-                Lines {
-                    source: BufReader::new(Box::new(source)),
-                    begun: 0,
-                    last_byte: b'\n',
-                },
-            ),
+            reader: reader(separator, lines),
             row: StringRecord::new(),
             decimal_mark: None,
         }
@@ -149,13 +174,7 @@ impl Table {
     /// Moves to the next row that holds data. Tables that were joined repeat their header.
     pub fn advance(&mut self) -> Result<bool> {
         while self.next_record()? {
-            let initial = self.row.as_slice().bytes().find(u8::is_ascii_alphanumeric);
-            let is_header = initial.map(|it| it.to_ascii_lowercase())
-                == self
-                    .columns
-                    .iter()
-                    .flat_map(|it| it.bytes())
-                    .find(u8::is_ascii_alphanumeric)
+            let is_header = initial(self.row.as_slice()) == self.initial
                 && column_names(&self.row) == self.columns;
             if is_header || self.row.iter().all(|cell| cell.trim().is_empty()) {
                 continue;
@@ -230,26 +249,21 @@ impl Table {
     }
 }
 
-fn encoding_hint(error: io::Error) -> anyhow::Error {
-    match error.kind() {
-        io::ErrorKind::InvalidData => anyhow!("it {NOT_UTF8}"),
-        _ => error.into(),
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use std::io::Cursor;
+
     use super::*;
 
     #[test]
     fn rows_have_the_line_numbers_that_an_editor_shows() -> Result<()> {
         for ending in ["\n", "\r\n", "\r"] {
-            let text = ["a,b", "1,2", "", "", "3,4", "5,6"].join(ending);
+            let text = ["Title", "", "a,b", "1,2", "", "", "3,4", "5,6"].join(ending);
             let (mut table, mut lines) = (Table::read(Cursor::new(text), &["a"], "")?, Vec::new());
             while table.advance()? {
                 lines.push(table.line());
             }
-            assert_eq!(lines, [2, 5, 6], "{ending:?}");
+            assert_eq!(lines, [4, 7, 8], "{ending:?}");
         }
         Ok(())
     }

@@ -1,8 +1,9 @@
-// `tsx site/server.ts FOLDER` serves the files there, for the tests of the interceptor, and prints
+// `node site/server.ts FOLDER` serves the files there, for the tests of the interceptor, and prints
 // each request. It listens on every address, so it belongs in a namespace that has only loopback.
 //
-// Port 80 is plain, 443 speaks HTTP/2 and 1.1, 8443 only 1.1, and 9443 has a certificate that
-// nobody trusts. A query can set `type` and `encoding`, and `chunked` leaves out the length.
+// Port 80 is plain, 443 speaks HTTP/2 and 1.1, 8443 only 1.1, and those from 9443 on have the
+// certificates that are named below. A query can set `type` and `encoding`, and `chunked` leaves
+// out the length.
 
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
@@ -88,6 +89,9 @@ const servers = {
   443: createSecureServer({ ...identity("site"), allowHTTP1: true }),
   8443: https.createServer(identity("site")),
   9443: https.createServer(identity("untrusted")),
+  9444: https.createServer(identity("revoked")),
+  9445: https.createServer(identity("valid")),
+  9446: https.createServer(identity("unlisted")),
 };
 for (const [port, server] of Object.entries(servers)) {
   server.on("request", answer).on("upgrade", echo);

@@ -15,8 +15,8 @@ use crate::onnx::Graph;
 #[derive(clap::Args)]
 pub struct Output {
     /// The ONNX file to write
-    #[arg(long, value_name = "FILE")]
-    pub out: PathBuf,
+    #[arg(long = "output", short = 'o', value_name = "FILE")]
+    pub path: PathBuf,
     /// The name by which events and metrics know the model [default: a checksum of its weights]
     #[arg(long, value_name = "NAME")]
     pub model_version: Option<String>,
@@ -26,13 +26,13 @@ impl Output {
     /// A slip of the shell's wildcards must not put the model in an input's place.
     pub fn check(&self) -> Result<()> {
         let is_onnx = self
-            .out
+            .path
             .extension()
             .is_some_and(|ending| ending.eq_ignore_ascii_case("onnx"));
         ensure!(
             is_onnx,
-            "--out must end in .onnx, and {:?} does not",
-            self.out
+            "--output must end in .onnx, and {:?} does not",
+            self.path
         );
         Ok(())
     }
@@ -57,7 +57,7 @@ impl Output {
     }
 
     pub fn save(&self, bytes: &[u8], model: &Model) -> Result<()> {
-        let (path, version) = (&self.out, &model.metadata().version);
+        let (path, version) = (&self.path, &model.metadata().version);
         whole_file::replace(path, bytes).with_context(|| format!("cannot write {path:?}"))?;
         Ok(writeln!(
             io::stdout(),

@@ -26,7 +26,7 @@ fn train(table: &str, options: &[&str]) -> Result<(Vec<u8>, String), String> {
         .args([
             "sensor",
             "table.csv",
-            "--out",
+            "--output",
             "model.onnx",
             "--features",
             "code_",

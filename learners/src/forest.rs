@@ -1,6 +1,6 @@
 //! A random forest (Breiman 2001): unpruned trees on resampled rows, cut by the Gini index.
 
-use rand::{Rng, SeedableRng, rngs::SmallRng, seq::SliceRandom};
+use rand::{RngExt, SeedableRng, rngs::SmallRng, seq::SliceRandom};
 
 use crate::{Cut, Row, bins::Binned};
 

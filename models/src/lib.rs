@@ -63,17 +63,20 @@ pub struct Model {
 }
 
 impl Model {
-    /// The sensor's built-in model, for rows that have these `features`.
-    pub fn embedded(features: &[String]) -> Result<Self, Error> {
-        Self::from_bytes("built into this program", SENSOR, features)
+    /// The file at `path` or else the sensor's built-in model, for rows that have these `features`.
+    pub fn for_sensor(path: Option<&Path>, features: &[String]) -> Result<Self, Error> {
+        Self::open(path, SENSOR, features)
     }
 
     /// The same for the scanner.
-    pub fn embedded_scanner(features: &[String]) -> Result<Self, Error> {
-        Self::from_bytes("built into this program", SCANNER, features)
+    pub fn for_scanner(path: Option<&Path>, features: &[String]) -> Result<Self, Error> {
+        Self::open(path, SCANNER, features)
     }
 
-    pub fn open(path: &Path, features: &[String]) -> Result<Self, Error> {
+    fn open(path: Option<&Path>, built_in: &[u8], features: &[String]) -> Result<Self, Error> {
+        let Some(path) = path else {
+            return Self::from_bytes("built into this program", built_in, features);
+        };
         let name = path.display().to_string();
         let mut bytes = Vec::new();
         match File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)) {

@@ -12,7 +12,7 @@ use std::{env, fs, path::PathBuf};
 use anyhow::{Context, Result};
 use bitcoin::{BlockHash, OutPoint, Transaction, hashes::Hash};
 use mint::{BITCOIN, KEY, MIDNIGHT, block, masked, old_coin, payee, payment, record};
-use rand::{Rng, SeedableRng, rngs::SmallRng};
+use rand::{RngExt, SeedableRng, rngs::SmallRng};
 
 const ADDRESSES_FOR_A_CHAIN: u64 = 1500;
 const ADDRESSES_FOR_A_HUB: u64 = 1000;

@@ -9,6 +9,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use bitcoin::{Address, Network, Script, ScriptBuf};
 use foldhash::HashMap;
+use icu_normalizer::ComposingNormalizerBorrowed;
 use minerguard_common::{
     table::{SEPARATORS, Table},
     text::inert,
@@ -36,9 +37,12 @@ pub fn family_name(label: &str) -> &str {
         .unwrap_or(label)
 }
 
-/// The same for `DMA Locker` and `montrealDMALocker`.
+/// The same for `DMA Locker` and `montrealDMALocker`, and in full-width letters.
 pub fn label_key(label: &str) -> String {
-    let letters = family_name(label).chars().filter(|it| it.is_alphanumeric());
+    let label = ComposingNormalizerBorrowed::new_nfkc().normalize(label);
+    let letters = family_name(&label)
+        .chars()
+        .filter(|it| it.is_alphanumeric());
     letters.flat_map(char::to_lowercase).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 
 use crate::{
     history::FEATURES,
@@ -78,7 +78,7 @@ fn edges(nodes: &[Node], rows: usize) -> BTreeSet<(usize, usize)> {
     edges
 }
 
-fn graph(cloud: &Cloud, feature: usize, is_listed: &[bool]) -> Markup {
+fn graph(cloud: &Cloud, feature: usize, is_listed: &[bool]) -> Html {
     let nodes = nodes(cloud, feature, is_listed);
     let height = nodes.iter().map(|it| it.y + ROW / 2).max().unwrap_or(ROW);
     let usual = cloud.targets.iter().map(|it| it.len()).sum::<usize>() as f64 / cloud.size as f64;
@@ -111,7 +111,7 @@ pub fn page(title: &str, summary: &str, findings: &[Finding], cloud: &Cloud) -> 
             meta name="viewport" content="width=device-width";
             meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
             title { (title) }
-            style { (PreEscaped(STYLE)) }
+            style { (Html::from_already_escaped_const(STYLE)) }
             h1 { (title) }
             p { (summary) }
             table {

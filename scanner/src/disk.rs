@@ -6,10 +6,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use indicatif::ProgressBar;
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use crate::{
-    body::{Kind, MAX_BYTES, Unscanned, read_whole},
+    body::{Format, Kind, MAX_BYTES, Unscanned, read_whole},
+    har::{self, Entry},
     read::Content,
     web::coding::Coding,
 };
@@ -24,11 +27,31 @@ pub fn unreadable(error: impl ToString) -> Problem {
     (Unscanned::Unreadable, Some(error.to_string()))
 }
 
+/// What could not be listed has the reason.
+pub type Listed = (PathBuf, Option<Problem>);
+
+/// What came of a file, or of one entry in a capture.
+pub struct Outcome<T> {
+    pub path: PathBuf,
+    /// The entry's.
+    pub url: Option<String>,
+    pub value: Result<T, Problem>,
+}
+
+impl<T> Outcome<T> {
+    pub fn name(&self) -> String {
+        name(&self.path.to_string_lossy(), self.url.as_deref())
+    }
+}
+
+pub fn name(path: &str, url: Option<&str>) -> String {
+    url.map_or_else(|| path.into(), |url| format!("{path} {url}"))
+}
+
 /// The files in some paths, in order.
 #[derive(Default)]
 pub struct Found {
-    /// What could not be listed is here too, with the reason.
-    pub files: Vec<(PathBuf, Option<Problem>)>,
+    pub files: Vec<Listed>,
     pub passed_over: usize,
 }
 
@@ -66,7 +89,7 @@ impl Found {
 }
 
 /// The ending in small letters, and the compression that a further one names.
-pub fn ending(path: &Path) -> (String, Option<Coding>) {
+fn ending(path: &Path) -> (String, Option<Coding>) {
     let of = |path: &Path| {
         path.extension()
             .unwrap_or_default()
@@ -89,7 +112,7 @@ fn is_inert(path: &Path) -> bool {
 }
 
 /// `-` is standard input.
-pub fn read(path: &Path) -> Result<(Vec<u8>, Kind), Problem> {
+fn read(path: &Path) -> Result<(Vec<u8>, Kind), Problem> {
     let bytes = if path == "-" {
         read_whole(io::stdin().lock(), 0)
     } else {
@@ -113,8 +136,64 @@ pub fn read(path: &Path) -> Result<(Vec<u8>, Kind), Problem> {
     Ok((bytes, kind))
 }
 
-pub fn features(path: &Path) -> Result<Vec<f32>, Problem> {
-    let (bytes, kind) = read(path)?;
-    let reading = Content::of(&bytes, kind.into()).and_then(|content| content.read());
-    Ok(reading.map_err(|reason| (reason, None))?.features())
+/// Has `look` read each file, or each body in it if it is a capture. They are read in parallel, and
+/// stay in order.
+pub fn bodies<T: Send>(
+    files: &[Listed],
+    progress: &ProgressBar,
+    look: impl Fn(&[u8], Format) -> Result<T, Unscanned> + Sync,
+) -> Vec<Outcome<T>> {
+    let look = |bytes: &[u8], format| look(bytes, format).map_err(|reason| (reason, None));
+    let file = |(path, problem): &Listed| {
+        let outcome = |url, value| Outcome {
+            path: path.clone(),
+            url,
+            value,
+        };
+        let entry = |entry: &Entry| {
+            let value = entry
+                .body()?
+                .and_then(|(bytes, format)| look(&bytes, format));
+            Some(outcome(Some(entry.request.url.clone()), value))
+        };
+        let mut outcomes = match problem.clone().map_or_else(|| open(path), Err) {
+            Ok(Contents::Body(bytes, kind)) => vec![outcome(None, look(&bytes, kind.into()))],
+            Ok(Contents::Capture(entries)) => entries.par_iter().filter_map(entry).collect(),
+            Err(problem) => vec![outcome(None, Err(problem))],
+        };
+        if outcomes.is_empty() {
+            let problem = unreadable("the capture holds no script, page or module");
+            outcomes.push(outcome(None, Err(problem)));
+        }
+        progress.inc(1);
+        outcomes
+    };
+    let files = files.par_iter().with_max_len(1);
+    files.flat_map_iter(file).collect()
+}
+
+enum Contents {
+    Body(Vec<u8>, Kind),
+    Capture(Vec<Entry>),
+}
+
+fn open(path: &Path) -> Result<Contents, Problem> {
+    let (ending, coding) = ending(path);
+    let entries = if ending == "har" && coding.is_none() {
+        har::open(path)
+    } else {
+        let (bytes, kind) = read(path)?;
+        if ending != "har" && (kind != Kind::Unknown || !har::is_capture(&bytes)) {
+            return Ok(Contents::Body(bytes, kind));
+        }
+        har::parse(&bytes)
+    };
+    let entries = entries.map_err(|error| unreadable(format!("{error:#}")));
+    entries.map(Contents::Capture)
+}
+
+pub fn features(files: &[Listed], progress: &ProgressBar) -> Vec<Outcome<Vec<f32>>> {
+    bodies(files, progress, |bytes, format| {
+        Ok(Content::of(bytes, format)?.read()?.features())
+    })
 }

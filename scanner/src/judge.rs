@@ -56,10 +56,7 @@ pub struct Judge {
 impl Judge {
     /// Without a path, it uses the built-in model.
     pub fn new(model: Option<&Path>) -> Result<Self, minerguard_models::Error> {
-        let model = match model {
-            Some(path) => Model::open(path, &features::NAMES),
-            None => Model::embedded_scanner(&features::NAMES),
-        }?;
+        let model = Model::for_scanner(model, &features::NAMES)?;
         Ok(Self { model })
     }
 

@@ -4,7 +4,7 @@ use std::{ops::Range, time::Duration};
 
 use anyhow::{Result, bail};
 use minerguard_models::Model;
-use rand::Rng;
+use rand::RngExt;
 
 use crate::{
     collect::{self, Collector, Scope, Source},

@@ -11,7 +11,7 @@ use xshell::{Cmd, Shell, cmd};
 
 use crate::paths::{STATIC, cache, shell};
 
-const OLDEST_NODE: u32 = 18;
+const OLDEST_NODE: u32 = 26;
 
 pub fn is_root() -> bool {
     rustix::process::geteuid().is_root()
@@ -82,14 +82,10 @@ pub fn programs(wanted: &[(&str, &str)]) -> Result<()> {
 
 /// Everything that it takes to build the lab's pages and open them in `engines`.
 pub fn lab(engines: &[Engine]) -> Result<()> {
-    programs(&[
-        ("node", "nodejs"),
-        ("npm", "npm"),
-        ("setpriv", "util-linux"),
-    ])?;
     let shell = shell()?;
-    rust_source(&shell)?;
-    let node = cmd!(shell, "node --version").read()?;
+    let node = cmd!(shell, "node --version")
+        .read()
+        .unwrap_or("none".into());
     let major = node
         .trim_start_matches('v')
         .split('.')
@@ -97,8 +93,10 @@ pub fn lab(engines: &[Engine]) -> Result<()> {
         .and_then(|major| major.parse().ok());
     ensure!(
         major >= Some(OLDEST_NODE),
-        "the lab needs Node.js {OLDEST_NODE} or later, and this is {node}"
+        "the lab needs Node.js {OLDEST_NODE} or later with npm, and this machine has {node}"
     );
+    programs(&[("setpriv", "util-linux")])?;
+    component(&shell, "rust-src")?;
     let is_ubuntu = shell
         .read_file("/etc/os-release")
         .unwrap_or_default()
@@ -189,15 +187,12 @@ pub fn promtool() -> Result<PathBuf> {
     unpacked("promtool", &["prometheus", "promtool"])
 }
 
-/// The standard library's source, for the kernel programs and the lab's WebAssembly.
-pub fn rust_source(shell: &Shell) -> Result<()> {
-    let root = cmd!(shell, "rustc --print sysroot").read()?;
-    if !Path::new(&root)
-        .join("lib/rustlib/src/rust/library")
-        .exists()
-    {
-        eprintln!("Adding the standard library's source with rustup.");
-        cmd!(shell, "rustup component add rust-src").run()?;
+/// A part of the toolchain that `shell` uses.
+pub fn component(shell: &Shell, name: &str) -> Result<()> {
+    let installed = cmd!(shell, "rustup component list --installed").read()?;
+    if !installed.lines().any(|it| it.starts_with(name)) {
+        eprintln!("Adding {name} with rustup.");
+        cmd!(shell, "rustup component add {name}").run()?;
     }
     Ok(())
 }

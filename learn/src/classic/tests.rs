@@ -59,7 +59,7 @@ fn correct(recipe: Recipe, training: &[&Row], test: &[&Row]) -> usize {
     classifier.write(&mut graph);
     let names: Vec<_> = (0..features).map(|it| format!("f{it}")).collect();
     let output = Output {
-        out: "".into(),
+        path: "".into(),
         model_version: None,
     };
     let (_, model) = output

@@ -3,10 +3,8 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use minerguard_common::progress;
-use minerguard_common::text::one_line;
-use minerguard_scan::disk::{self, Found};
-use rayon::prelude::*;
+use minerguard_common::{progress, text::one_line};
+use minerguard_scan::disk::{self, Found, Outcome};
 
 use super::folds::{self, FOLDS};
 use crate::classic::Row;
@@ -55,14 +53,12 @@ impl Corpus {
             "there are more than {MAX_FILES} files"
         );
         let bar = progress::bar(files.len(), "files");
-        let read = |(path, problem): (PathBuf, Option<_>)| {
-            bar.inc(1);
-            (problem.map_or_else(|| disk::features(&path), Err), path)
-        };
-        let files: Vec<_> = files.into_par_iter().map(read).collect();
+        let outcomes = disk::features(&files, &bar);
         bar.finish_and_clear();
-        for (features, path) in files {
-            match features {
+        for outcome in outcomes {
+            let name = one_line(&outcome.name());
+            let Outcome { path, url, value } = outcome;
+            match value {
                 Ok(values) => {
                     let project = path.strip_prefix(folder)?.iter().next().unwrap_or_default();
                     let next = self.projects.len();
@@ -77,12 +73,10 @@ impl Corpus {
                     });
                     self.paths.push(path);
                 }
-                Err((_, Some(cause))) => bail!("cannot read {path:?}: {cause}"),
-                Err((reason, None)) => {
-                    eprintln!(
-                        "Leaving out {}: {reason}.",
-                        one_line(&path.to_string_lossy())
-                    );
+                Err((_, Some(cause))) if url.is_none() => bail!("cannot read {path:?}: {cause}"),
+                Err((reason, cause)) => {
+                    let why = cause.unwrap_or_else(|| reason.to_string());
+                    eprintln!("Leaving out {name}: {why}.");
                     self.unscanned += 1;
                 }
             }

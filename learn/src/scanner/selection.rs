@@ -14,6 +14,8 @@ const INNER_FOLDS: usize = 3;
 const PATIENCE: usize = 5;
 /// The kernel matrix of this many rows takes 128 MB.
 const MAX_SVM_ROWS: usize = 4000;
+/// Each is kept in the model, and compared with every body.
+const MAX_NEIGHBOURS: usize = 20_000;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Learner {
@@ -90,10 +92,10 @@ impl Learner {
 impl Choice {
     /// The classifier takes the chosen columns alone.
     pub fn fit(&self, rows: &[&Row]) -> Result<Box<dyn Classifier>> {
-        let most = if matches!(self.recipe, Recipe::Svm { .. }) {
-            MAX_SVM_ROWS
-        } else {
-            usize::MAX
+        let most = match self.recipe {
+            Recipe::Svm { .. } => MAX_SVM_ROWS,
+            Recipe::Neighbours { .. } => MAX_NEIGHBOURS,
+            _ => usize::MAX,
         };
         let rows: Vec<_> = folds::thin(rows, most, self.seed)
             .iter()

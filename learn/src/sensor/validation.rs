@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
 
 use crate::sensor::{Sensor, dataset::Dataset};
 
@@ -14,8 +15,9 @@ pub fn cross_validate(data: &Dataset, folds: usize, args: &Sensor) -> Result<Str
         "{folds} folds need {folds} families of each class, and one class has {fewest}"
     );
     let mut errors = Vec::new();
-    for fold in 0..folds {
-        let (_, model) = args.fit(data, |index| index % folds != fold)?;
+    let fit = |fold| args.fit(data, |index| index % folds != fold);
+    let fitted: Vec<_> = (0..folds).into_par_iter().map(fit).collect::<Result<_>>()?;
+    for (fold, (_, model)) in fitted.iter().enumerate() {
         for family in data.families.iter().skip(fold).step_by(folds) {
             let is_wrong = |window: &&Vec<f32>| {
                 let score = model.score(&window.iter().copied().map(Some).collect::<Vec<_>>());

@@ -31,7 +31,7 @@ pub struct BlockFile {
 /// 12 for `blk00012.dat`.
 fn number(path: &Path) -> Option<u32> {
     let name = path.file_name()?.to_str()?;
-    name.strip_prefix("blk")?.strip_suffix(".dat")?.parse().ok()
+    name.strip_circumfix("blk", ".dat")?.parse().ok()
 }
 
 fn is_named_as_records(path: &Path) -> bool {

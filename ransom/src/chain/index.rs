@@ -1,6 +1,6 @@
 //! Finds a file's blocks by their headers alone.
 
-use std::fs::File;
+use std::{fs::File, io};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use bitcoin::{
@@ -123,7 +123,16 @@ fn search<'a>(
 }
 
 impl<'a> Index<'a> {
+    /// A running node may prune or trim a file at any moment.
     pub fn of(file: &'a BlockFile) -> Result<Self> {
+        Self::attempt(file).or_else(|error| match error.downcast_ref().map(io::Error::kind) {
+            Some(io::ErrorKind::NotFound) if file.is_of_node => Ok(Self::default()),
+            Some(io::ErrorKind::UnexpectedEof) if file.is_open => Self::attempt(file),
+            _ => Err(error),
+        })
+    }
+
+    fn attempt(file: &'a BlockFile) -> Result<Self> {
         let (open, mut index) = (File::open(&file.path)?, Self::default());
         if file.has_records(&open) {
             index.add_records(file, &open)?;
@@ -180,6 +189,25 @@ impl<'a> Index<'a> {
         {
             unfinished(place);
             self.entries.pop();
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn only_a_nodes_file_may_vanish_after_it_was_listed() -> Result<()> {
+        for (name, may_vanish) in [("blk00007.dat", true), ("block.bin", false)] {
+            let folder = tempfile::tempdir()?;
+            fs::write(folder.path().join(name), MAGIC)?;
+            let files = BlockFile::all_in(folder.path())?;
+            fs::remove_file(&files[0].path)?;
+            assert_eq!(Index::of(&files[0]).is_ok(), may_vanish, "{name}");
         }
         Ok(())
     }

@@ -93,7 +93,7 @@ impl Args {
             }
             Ok(())
         })?;
-        let of = self.day.map(|day| format!(" of {day}")).unwrap_or_default();
+        let of = self.day.map_or_default(|day| format!(" of {day}"));
         ensure!(!rows.is_empty(), "{:?} has no rows{of}", self.table);
         Ok(rows)
     }

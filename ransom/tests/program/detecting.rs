@@ -3,7 +3,7 @@
 use std::{fmt::Write, fs};
 
 use anyhow::Result;
-use rand::{Rng, SeedableRng, rngs::SmallRng};
+use rand::{RngExt, SeedableRng, rngs::SmallRng};
 use tempfile::TempDir;
 
 use crate::ransom;
@@ -153,7 +153,8 @@ fn a_table_from_a_spreadsheet_gives_the_same_list() -> Result<()> {
         .replace('\n', "\r\n;;\r\n")
         .replace("5e+07", "5,00E+07")
         .replacen("income", "Income", 1)
-        .replacen(";white", ";White.", 1);
+        .replacen(";white", ";White.", 1)
+        .replacen(";white", ";ｗｈｉｔｅ", 1);
     let line = format!("{DETECT} --json");
     assert_eq!(
         ransom(with_table(&format!("\u{feff}Cases\r\n{saved}"))?, &line)?.text(),

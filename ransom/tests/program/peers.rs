@@ -8,7 +8,7 @@ use minerguard_ransom::{
     mapper,
     scale::Scale,
 };
-use rand::{Rng, SeedableRng, rngs::SmallRng};
+use rand::{RngExt, SeedableRng, rngs::SmallRng};
 
 use crate::real_data;
 

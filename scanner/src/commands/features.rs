@@ -2,13 +2,12 @@
 
 use std::{io, path::PathBuf, process::ExitCode};
 
-use anyhow::Result;
-use minerguard_common::{progress, text::inert};
-use rayon::prelude::*;
+use anyhow::{Result, ensure};
+use minerguard_common::{program::FAILED, progress, text::inert};
 
 use super::files::BATCH;
 use crate::{
-    disk::{self, Found, Problem},
+    disk::{self, Found},
     read::features::NAMES,
 };
 
@@ -21,6 +20,10 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<ExitCode> {
     let found = Found::in_paths(&args.paths);
+    ensure!(
+        !found.files.is_empty(),
+        "there is no script, page or module to read"
+    );
     let (bar, mut code) = (progress::bar(found.files.len(), "files"), ExitCode::SUCCESS);
     let mut out = csv::Writer::from_writer(io::stdout());
     out.write_record(
@@ -29,24 +32,18 @@ pub fn main(args: &Args) -> Result<ExitCode> {
             .chain(NAMES.iter().map(String::as_str)),
     )?;
     for batch in found.files.chunks(BATCH) {
-        let read = |(path, problem): &(PathBuf, Option<Problem>)| {
-            bar.inc(1);
-            problem.clone().map_or_else(|| disk::features(path), Err)
-        };
-        let rows: Vec<_> = batch.par_iter().map(read).collect();
-        for ((path, _), row) in batch.iter().zip(rows) {
-            let (reason, cells) = match row {
+        for outcome in disk::features(batch, &bar) {
+            let name = outcome.name();
+            let (reason, cells) = match outcome.value {
                 Ok(row) => ("", row.iter().map(f32::to_string).collect()),
-                Err((reason, _)) => {
-                    code = minerguard_common::program::FAILED.into();
+                Err((reason, detail)) => {
+                    code = FAILED.into();
+                    let why = detail.unwrap_or_else(|| reason.to_string());
+                    bar.suspend(|| tracing::warn!("{name:?} has no features: {why}"));
                     (reason.into(), vec![String::new(); NAMES.len()])
                 }
             };
-            out.write_record(
-                [inert(&path.to_string_lossy()), reason.into()]
-                    .into_iter()
-                    .chain(cells),
-            )?;
+            out.write_record([inert(&name), reason.into()].into_iter().chain(cells))?;
         }
     }
     bar.finish_and_clear();

@@ -9,7 +9,7 @@ use indicatif::ProgressBar;
 use minerguard_common::{program, progress, text::one_line};
 use serde::Serialize;
 
-use crate::judge::Verdict;
+use crate::{disk, judge::Verdict};
 
 pub const EXIT_CODES: &str =
     "It exits with 0 if all is clean, 1 if anything is malicious, and otherwise 2.";
@@ -79,10 +79,7 @@ impl Listing {
         if self.style.json {
             return writeln!(self.out, "{}", serde_json::to_string(line)?);
         }
-        let mut place = line
-            .url
-            .as_ref()
-            .map_or(line.path.clone(), |url| format!("{} {url}", line.path));
+        let mut place = disk::name(&line.path, line.url.as_deref());
         let (score, why) = match &line.verdict {
             Verdict::Clean { .. } if !self.style.all => return Ok(()),
             Verdict::Clean { score } => (format!("{score:.2}"), String::new()),

@@ -3,8 +3,10 @@
 use std::{env, fs, net::SocketAddr, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use minerguard_common::{signals::stop_signal, site::Origin, site_list::SiteList};
-use rustix::process::{self, DumpableBehavior, Resource, Rlimit};
+use minerguard_common::{
+    program::raise_limit, signals::stop_signal, site::Origin, site_list::SiteList,
+};
+use rustix::process::{self, DumpableBehavior, Resource};
 use tokio::net::{TcpListener, TcpSocket};
 
 use super::{ModelFlag, PROGRAM};
@@ -23,7 +25,6 @@ pub struct Args {
         long,
         env = "MINERGUARD_SCAN_MODE",
         value_enum,
-        ignore_case = true,
         default_value = "alert"
     )]
     mode: Mode,
@@ -72,14 +73,9 @@ fn host(text: &str) -> Result<String> {
 }
 
 fn list(path: Option<PathBuf>) -> Result<List> {
-    let Some(path) = path else {
-        return Ok(List::new(SiteList::default()));
-    };
     // With a misspelt name, the sites that were to be left alone would be opened.
-    ensure!(path.exists(), "the list {path:?} is not there");
-    let mut list = SiteList::open(path.clone())?;
-    list.follow(Some(path));
-    Ok(List::new(list))
+    let list = path.map(SiteList::open_delivered).transpose()?;
+    Ok(List::new(list.unwrap_or_default()))
 }
 
 fn bind(address: SocketAddr) -> Result<TcpListener> {
@@ -119,14 +115,7 @@ pub async fn main(args: Args) -> Result<()> {
     );
     // Its memory holds the key, and whatever the browsers send.
     process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
-    let maximum = process::getrlimit(Resource::Nofile).maximum;
-    let _ = process::setrlimit(
-        Resource::Nofile,
-        Rlimit {
-            current: maximum,
-            maximum,
-        },
-    );
+    raise_limit(Resource::Nofile);
 
     let (stop, judge) = (stop_signal()?, args.model.judge()?);
     let (allowed, uninspected) = (list(args.allow_list)?, list(args.no_inspect)?);

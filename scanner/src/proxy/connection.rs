@@ -1,6 +1,6 @@
 //! One connection from a browser: plain requests, or a tunnel to a site.
 
-use std::{convert::Infallible, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 use hyper::{
@@ -77,7 +77,7 @@ async fn speak<F: Future<Output = Reply> + Send + 'static>(
 ) {
     let service = service_fn(|request| {
         let reply = answer(request);
-        async { Ok::<_, Infallible>(reply.await) }
+        async { Ok::<_, !>(reply.await) }
     });
     let _ = server
         .serve_connection_with_upgrades(TokioIo::new(stream), service)

@@ -2,15 +2,23 @@
 
 use std::{
     collections::HashMap,
-    convert::Infallible,
     io::{self, Write},
     sync::{Arc, Mutex, PoisonError, atomic::Ordering},
     time::{Duration, SystemTime},
 };
 
-use hyper::{Request, StatusCode, body::Incoming, server::conn::http1, service::service_fn};
+use hyper::{
+    Request, StatusCode,
+    body::Incoming,
+    header::{CONTENT_TYPE, HeaderValue},
+    server::conn::http1,
+    service::service_fn,
+};
 use hyper_util::rt::TokioIo;
-use minerguard_common::{ECS_VERSION, metrics::Page};
+use minerguard_common::{
+    ECS_VERSION,
+    metrics::{MEDIA_TYPE, Page},
+};
 use serde_json::json;
 use strum::VariantArray;
 use tokio::{net::TcpStream, sync::OwnedSemaphorePermit};
@@ -95,11 +103,16 @@ pub fn verdict(
 pub async fn serve(proxy: Arc<Proxy>, stream: TcpStream, _seat: OwnedSemaphorePermit) {
     let service = service_fn(|request: Request<Incoming>| {
         let reply = match request.uri().path() {
-            "/metrics" => reply::text(StatusCode::OK, page(&proxy)),
+            "/metrics" => {
+                let mut reply = reply::text(StatusCode::OK, page(&proxy));
+                let format = HeaderValue::from_static(MEDIA_TYPE);
+                reply.headers_mut().insert(CONTENT_TYPE, format);
+                reply
+            }
             "/healthz" => reply::text(StatusCode::OK, "ok\n".into()),
             _ => reply::refusal(StatusCode::NOT_FOUND, "try /metrics"),
         };
-        async { Ok::<_, Infallible>(reply) }
+        async { Ok::<_, !>(reply) }
     });
     let scrape = http1::Builder::new()
         .keep_alive(false)
@@ -165,6 +178,17 @@ fn page(proxy: &Proxy) -> String {
         "TLS handshakes that a client broke off.",
     )
     .value(count("handshakes", ""));
+    page.counter(
+        "scan_revocation_unchecked_total",
+        "Connections to sites that went ahead without their issuer's revocation list.",
+    )
+    .value(
+        settings
+            .upstream
+            .revocations
+            .unchecked
+            .load(Ordering::Relaxed),
+    );
     page.counter("scan_cache_hits_total", "Verdicts that were known already.")
         .value(settings.cache.hits.load(Ordering::Relaxed));
     // One seat is always kept for the next.

@@ -64,7 +64,6 @@ pub struct Strings {
 
 #[derive(Default)]
 pub struct Wasm {
-    pub modules: usize,
     pub instructions: usize,
     pub mixing: usize,
     /// The highest share of mixing in a function that is long enough to tell.

@@ -1,7 +1,7 @@
 //! Reads whole bodies, and looks at their features.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use rand::{Rng, SeedableRng, rngs::StdRng, seq::IndexedRandom};
+use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 
 use super::{features::NAMES, *};
 

@@ -12,7 +12,6 @@ const MIN_STRING: usize = 6;
 
 /// At `layer` 0 the module is the whole body, and places are offsets into it.
 pub fn read(tally: &mut Tally, bytes: &[u8], layer: usize) -> Result<(), Unscanned> {
-    tally.wasm.modules += 1;
     tally.note(signs::WASM);
     let mut parser = Parser::new(0);
     parser.set_features(WasmFeatures::all());

@@ -132,7 +132,7 @@ impl Default for Windows {
 
 fn bits(mut signs: Signs) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let bit = (signs != 0).then(|| signs.trailing_zeros() as usize);
+        let bit = signs.lowest_one().map(|it| it as usize);
         signs &= signs.wrapping_sub(1);
         bit
     })

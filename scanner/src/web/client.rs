@@ -1,22 +1,34 @@
-//! Sends requests to sites, whose certificates must lead to one of the system's roots.
+//! Sends requests to sites, whose certificates must lead to one of the system's roots and must not
+//! be revoked.
 
-use std::{error::Error, pin::pin, sync::Arc, time::Duration};
+use std::{
+    error::Error,
+    pin::pin,
+    sync::Arc,
+    task::{Context, Poll},
+    time::Duration,
+};
 
 use anyhow::{Result, ensure};
+use futures_util::future::BoxFuture;
 use hyper::{
-    Request, Response,
+    Request, Response, Uri,
     body::{Body, Incoming},
     header::UPGRADE,
 };
-use hyper_rustls::HttpsConnector;
+use hyper_rustls::{HttpsConnector, MaybeHttpsStream};
 use hyper_util::{
     client::legacy::{self, Client, connect::capture_connection},
     rt::{TokioExecutor, TokioTimer},
 };
 use rustls::{ClientConfig, RootCertStore, crypto::aws_lc_rs};
 use tokio::sync::OnceCell;
+use tower_service::Service;
 
-use super::dial::{Dialer, LocalAddress};
+use super::{
+    dial::{Dialer, LocalAddress},
+    revocation::Revocations,
+};
 
 /// What a stream may have in flight. The connection's window is larger, so that a few paused
 /// videos do not stall the rest.
@@ -30,6 +42,7 @@ const IDLE: Duration = Duration::from_secs(90);
 #[derive(Clone)]
 pub struct Upstream {
     pub dialer: Dialer,
+    pub revocations: Arc<Revocations>,
     /// For HTTP/2 or 1.1, and for 1.1 alone.
     tls: [Arc<ClientConfig>; 2],
 }
@@ -42,7 +55,10 @@ impl Upstream {
             !roots.is_empty(),
             "the system has no root certificates; install ca-certificates"
         );
-        let old = ClientConfig::builder_with_provider(aws_lc_rs::default_provider().into())
+        let (roots, provider) = (Arc::new(roots), aws_lc_rs::default_provider());
+        let algorithms = provider.signature_verification_algorithms;
+        let revocations = Revocations::new(Arc::clone(&roots), algorithms, dialer.clone()).into();
+        let old = ClientConfig::builder_with_provider(provider.into())
             .with_safe_default_protocol_versions()?
             .with_root_certificates(roots)
             .with_no_client_auth();
@@ -50,6 +66,7 @@ impl Upstream {
         any.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
         Ok(Self {
             dialer,
+            revocations,
             tls: [any.into(), old.into()],
         })
     }
@@ -70,8 +87,12 @@ impl Upstream {
             .http2_max_header_list_size(MAX_HEADER_BYTES)
             .http2_initial_stream_window_size(STREAM_WINDOW)
             .http2_initial_connection_window_size(CONNECTION_WINDOW);
-        let [any, upgrades] = (self.tls.clone())
-            .map(|tls| builder.build(HttpsConnector::from((self.dialer.clone(), tls))));
+        let [any, upgrades] = self.tls.clone().map(|tls| {
+            builder.build(Connector {
+                https: HttpsConnector::from((self.dialer.clone(), tls)),
+                revocations: Arc::clone(&self.revocations),
+            })
+        });
         Session {
             any,
             upgrades,
@@ -80,10 +101,40 @@ impl Upstream {
     }
 }
 
+/// Hands out a connection only once its certificate has been looked up.
+#[derive(Clone)]
+struct Connector {
+    https: HttpsConnector<Dialer>,
+    revocations: Arc<Revocations>,
+}
+
+impl Service<Uri> for Connector {
+    type Response = <HttpsConnector<Dialer> as Service<Uri>>::Response;
+    type Error = Box<dyn Error + Send + Sync>;
+    type Future = BoxFuture<'static, Result<Self::Response, Self::Error>>;
+
+    fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), Self::Error>> {
+        self.https.poll_ready(context)
+    }
+
+    fn call(&mut self, uri: Uri) -> Self::Future {
+        let (connecting, revocations) = (self.https.call(uri), Arc::clone(&self.revocations));
+        Box::pin(async move {
+            let stream = connecting.await?;
+            if let MaybeHttpsStream::Https(tls) = &stream {
+                let (_, session) = tls.inner().get_ref();
+                let chain = session.peer_certificates().unwrap_or_default();
+                revocations.check(chain.into()).await?;
+            }
+            Ok(stream)
+        })
+    }
+}
+
 /// Connections that serve one of a browser's, and no other: a site may tie a login to them.
 pub struct Session<B> {
-    any: Client<HttpsConnector<Dialer>, B>,
-    upgrades: Client<HttpsConnector<Dialer>, B>,
+    any: Client<Connector, B>,
+    upgrades: Client<Connector, B>,
     connected: OnceCell<()>,
 }
 

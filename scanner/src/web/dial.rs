@@ -4,7 +4,6 @@
 //! name resolves to, so the check is made here, on the very addresses that are then used.
 
 use std::{
-    convert::Infallible,
     future::{self, Ready},
     io,
     net::{IpAddr, SocketAddr},
@@ -100,10 +99,10 @@ struct Resolved(Vec<SocketAddr>);
 
 impl Service<Name> for Resolved {
     type Response = std::vec::IntoIter<SocketAddr>;
-    type Error = Infallible;
-    type Future = Ready<Result<Self::Response, Infallible>>;
+    type Error = !;
+    type Future = Ready<Result<Self::Response, !>>;
 
-    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), !>> {
         Poll::Ready(Ok(()))
     }
 

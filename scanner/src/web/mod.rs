@@ -3,6 +3,7 @@
 pub mod client;
 pub mod coding;
 pub mod dial;
+pub mod revocation;
 pub mod role;
 
 use hyper::{HeaderMap, header::AsHeaderName};

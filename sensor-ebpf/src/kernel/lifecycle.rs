@@ -39,13 +39,13 @@ fn task_started(ctx: RawTracePointContext) -> i32 {
     let Some(tallies) = TALLIES.get(0) else {
         return 0;
     };
-    match CANDIDATES.insert(process, 0, BPF_NOEXIST.into()) {
+    match CANDIDATES.insert(&process, &0, BPF_NOEXIST.into()) {
         Err(error) if error == -EEXIST => return 0,
         Err(error) => lose_candidate(&ctx, tallies, error),
         Ok(()) => {}
     }
     add(&tallies.candidates, 1);
-    let _ = DOORBELL.output::<u32>(process, 0);
+    let _ = DOORBELL.output(&process, 0);
     0
 }
 
@@ -70,7 +70,7 @@ fn program_ended(_ctx: RawTracePointContext) -> i32 {
         if let Some((_, slot)) = watched(process) {
             slot.gone.set(1);
         } else {
-            let _ = CANDIDATES.remove(process);
+            let _ = CANDIDATES.remove(&process);
         }
     }
     0

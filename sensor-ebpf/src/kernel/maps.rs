@@ -35,7 +35,7 @@ pub fn watched(process: u32) -> Option<(u32, &'static Slot)> {
         return None;
     }
     // SAFETY: the map is preallocated, so the value stays readable even if it is removed meanwhile.
-    let search = || unsafe { WATCHED.get(process) }.copied();
+    let search = || unsafe { WATCHED.get(&process) }.copied();
     let index = SHORTCUTS
         .get(Shortcut::of(process))?
         .slot(process, search)?;

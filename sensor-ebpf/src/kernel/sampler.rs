@@ -52,7 +52,7 @@ fn take(ctx: &PerfEventContext) -> Option<()> {
         add(&slot.kernel_samples, 1);
         if slot.burst_is_complete() {
             // It is no sample, and only wakes the sensor.
-            let _ = SAMPLES.output::<u8>(0, BPF_RB_FORCE_WAKEUP.into());
+            let _ = SAMPLES.output(&0_u8, BPF_RB_FORCE_WAKEUP.into());
         }
         return None;
     };

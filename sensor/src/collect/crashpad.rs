@@ -155,7 +155,7 @@ impl Memory<'_> {
 mod tests {
     use std::io::Write;
 
-    use rand::{Rng, SeedableRng, rngs::StdRng};
+    use rand::{RngExt, SeedableRng, rngs::StdRng};
 
     use super::*;
     use minerguard_common::site::joined;

@@ -2,6 +2,7 @@
 
 use std::{fs, io, os::unix::fs::MetadataExt};
 
+use minerguard_common::program::raise_limit;
 use rustix::{
     process::{Resource, Rlimit, getrlimit, setrlimit},
     thread::{CapabilitySet, capabilities},
@@ -69,16 +70,8 @@ pub fn raise_limits() {
         maximum: None,
     };
     let _ = setrlimit(Resource::Memlock, unlimited);
-    for resource in [Resource::Memlock, Resource::Nofile] {
-        let maximum = getrlimit(resource).maximum;
-        let _ = setrlimit(
-            resource,
-            Rlimit {
-                current: maximum,
-                maximum,
-            },
-        );
-    }
+    raise_limit(Resource::Memlock);
+    raise_limit(Resource::Nofile);
 }
 
 /// Checks that every process is visible, under the number by which the kernel programs know it.

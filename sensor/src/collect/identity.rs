@@ -27,7 +27,7 @@ pub struct Identity {
 impl Identity {
     pub fn read(process: Option<&Process>, uid: u32) -> Self {
         let command = process.and_then(|it| command_line(it).ok());
-        let cgroup = process.map(cgroup).unwrap_or_default();
+        let cgroup = process.map_or_default(cgroup);
         let has = |prefix| command.as_ref().is_some_and(|it| it.has_prefix(prefix));
         let name = process
             .and_then(|it| Some(it.stat().ok()?.comm))

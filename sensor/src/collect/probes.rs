@@ -25,10 +25,9 @@ pub struct Probes {
 impl Probes {
     pub fn load() -> Result<Self, Fault> {
         let load = || -> anyhow::Result<Self> {
-            let cpus = aya::util::nr_cpus().map_err(|(_, error)| error)?;
+            let cpus = aya::util::nr_cpus().map_err(|(_, error)| error)?.get();
             let mut ebpf = EbpfLoader::new()
-                .btf(None)
-                .map_max_entries("CPUS", cpus as u32)
+                .map_max_entries("CPUS", cpus)
                 .load(OBJECT)?;
             for (_, program) in ebpf.programs_mut() {
                 match <&mut PerfEvent>::try_from(&mut *program) {
@@ -36,7 +35,10 @@ impl Probes {
                     Err(_) => <&mut RawTracePoint>::try_from(program)?.load()?,
                 }
             }
-            Ok(Self { ebpf, cpus })
+            Ok(Self {
+                ebpf,
+                cpus: cpus as usize,
+            })
         };
         load().map_err(|error| Fault::bpf("load the kernel programs", error))
     }

@@ -72,7 +72,7 @@ fn text(process: &Process, file: &str) -> ProcResult<String> {
         .open_relative(file)?
         .take(MAX_COMMAND_BYTES)
         .read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(String::from_utf8_lossy_owned(bytes))
 }
 
 /// Whether `error` only means that the process has ended.

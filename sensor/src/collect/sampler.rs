@@ -149,7 +149,7 @@ impl Sampler {
         self.armed.get_mut(index)?.as_mut()?.timers.close();
         self.drain();
         // An update of an array fails only for an index outside it.
-        let _ = self.memories.set(index as u32, [0; MEMORY_BYTES], 0);
+        let _ = self.memories.set(index as u32, &[0; MEMORY_BYTES], 0);
         let mut armed = self.armed[index].take()?;
         armed.profile.kernel_samples = slot.kernel_samples.get() as u32;
         Some(Burst {
@@ -158,7 +158,7 @@ impl Sampler {
             span: recordable(armed.started.elapsed()),
             totals: totals(slot).since(armed.totals),
             profile: armed.profile,
-            counters: armed.counting.map(Counting::finish).unwrap_or_default(),
+            counters: armed.counting.map_or_default(Counting::finish),
         })
     }
 }

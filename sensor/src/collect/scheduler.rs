@@ -88,7 +88,7 @@ impl Scheduler {
         };
         self.slots[slot].clear();
         self.index
-            .insert(pid, slot as u32, 0)
+            .insert(&pid, &(slot as u32), 0)
             .map_err(|error| Fault::bpf("watch a renderer", error))?;
         if self.free.pop().is_none() {
             self.tenants.push(None);

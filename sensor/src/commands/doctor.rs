@@ -8,30 +8,26 @@ use minerguard_common::site_list::Text;
 use super::{flags, printable};
 use crate::{
     collect::{self, Collector, Scope, Source},
-    report::http::access::Access,
+    report::{
+        control::{client, server},
+        http::access::Access,
+        listener,
+    },
     sensor::check_model,
 };
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    file: flags::ConfigFile,
-    #[command(flatten)]
-    state_dir: flags::StateDir,
-    #[command(flatten)]
-    detection: flags::Detection,
-    #[command(flatten)]
-    action: flags::Action,
+    flags: flags::Service,
 }
 
 pub fn main(args: Args) -> Result<()> {
-    let (config, config_error) = match args.file.load() {
+    let (config, config_error) = match args.flags.file.load() {
         Ok(config) => (config, None),
         Err(error) => (Default::default(), Some(error)),
     };
-    let config = args
-        .action
-        .over(args.detection.over(args.state_dir.over(config)));
+    let config = args.flags.over(config);
     let mut checks = vec![Source::required("config", config_error)];
     let mut found = None;
     match Collector::start(Scope {
@@ -61,6 +57,16 @@ pub fn main(args: Args) -> Result<()> {
         "allow_list",
         Text::read(&config.allow_list()).err(),
     ));
+    let state_dir = config.state_dir();
+    checks.push(Source::required(
+        "state_folder",
+        server::check_folder(state_dir).err(),
+    ));
+    let port = match listener::bind(config.listen()) {
+        Err(error) if is_taken(&error) && client::status(state_dir).is_ok() => None,
+        bound => bound.err(),
+    };
+    checks.push(Source::required("port", port));
     checks.push(Source::required("http_access", Access::read(&config).err()));
     if let Some(path) = &config.fleet_list {
         checks.push(Source::optional(
@@ -83,6 +89,10 @@ pub fn main(args: Args) -> Result<()> {
         found.unwrap_or(0)
     )?;
     Ok(())
+}
+
+fn is_taken(error: &anyhow::Error) -> bool {
+    error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::AddrInUse)
 }
 
 pub fn describe(source: &Source) -> String {

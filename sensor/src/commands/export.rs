@@ -27,19 +27,26 @@ const LEADING: [&str; 8] = [
     "score",
 ];
 
+#[derive(Clone, Copy, clap::ValueEnum, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+enum Label {
+    Mining,
+    Honest,
+}
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Files made by `minerguard record`
     #[arg(required_unless_present = "incidents", conflicts_with_all = ["incidents", "Filter"])]
     recordings: Vec<PathBuf>,
     /// What the renderers were doing, for minerguard-train
-    #[arg(long, value_parser = ["mining", "honest"])]
-    label: Option<String>,
+    #[arg(long, value_enum)]
+    label: Option<Label>,
     /// The algorithm or program; training keeps a family's rows together [default: the file's name, or the incident's]
     #[arg(long)]
     family: Option<String>,
     /// Fill the `score` column with this model [default: the built-in one]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, env = "MINERGUARD_MODEL", value_name = "FILE")]
     model: Option<PathBuf>,
     /// Print glances in place of windows
     #[arg(long, hide = true)]
@@ -54,10 +61,7 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<()> {
-    let model = match &args.model {
-        Some(path) => Model::open(path, &NAMES)?,
-        None => Model::embedded(&NAMES)?,
-    };
+    let model = Model::for_sensor(args.model.as_deref(), &NAMES)?;
     let mut table = Table {
         out: csv::WriterBuilder::new()
             .has_headers(false)
@@ -126,7 +130,7 @@ struct Table<'a> {
 
 impl Table<'_> {
     fn begin(&mut self, name: &str, architecture: &str) -> Result<()> {
-        let label = self.args.label.as_deref().unwrap_or_default();
+        let label = self.args.label.map_or_default(Into::into);
         let source = [
             label,
             self.args.family.as_deref().unwrap_or(name),

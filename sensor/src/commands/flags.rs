@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::{
-    config::{Config, ConfirmAfter, SuspectScore},
+    config::{Config, ConfirmAfter, Listen, SuspectScore},
     respond::Response,
 };
 
@@ -46,16 +46,31 @@ impl Detection {
     }
 }
 
-#[derive(Clone, clap::Args)]
-pub struct Action {
+/// What `run` goes by, and so what `doctor` checks.
+#[derive(clap::Args)]
+pub struct Service {
+    #[command(flatten)]
+    pub file: ConfigFile,
+    /// Where to serve /metrics, /healthz and /readyz [default: 127.0.0.1:9747]
+    #[arg(long, env = "MINERGUARD_LISTEN", value_name = "ADDR")]
+    listen: Option<Listen>,
+    #[command(flatten)]
+    state_dir: StateDir,
+    #[command(flatten)]
+    detection: Detection,
     /// What to do about a miner, besides reporting it [default: none]
     #[arg(long, env = "MINERGUARD_ACTION")]
     action: Option<Response>,
 }
 
-impl Action {
-    pub fn over(self, config: Config) -> Config {
+impl Service {
+    pub fn over(&self, config: Config) -> Config {
+        let config = self
+            .detection
+            .clone()
+            .over(self.state_dir.clone().over(config));
         Config {
+            listen: self.listen.or(config.listen),
             action: self.action.or(config.action),
             ..config
         }

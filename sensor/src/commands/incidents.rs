@@ -43,7 +43,7 @@ pub struct Filter {
     #[arg(long)]
     browser: Option<String>,
     /// Only those in this state
-    #[arg(long, ignore_case = true)]
+    #[arg(long)]
     state: Option<Standing>,
 }
 
@@ -160,10 +160,7 @@ fn cells(it: &Incident) -> [(&'static str, String); 17] {
         ("container", it.container.clone().unwrap_or_default()),
         ("origins", joined(&it.origins, " ")),
         ("cpu_seconds", it.cpu_seconds.to_string()),
-        (
-            "score",
-            it.score.map(|score| score.to_string()).unwrap_or_default(),
-        ),
+        ("score", it.score.map_or_default(|score| score.to_string())),
         ("model_version", it.model_version.clone()),
         ("actions", actions(it)),
         ("basis", <&str>::from(it.basis).into()),

@@ -13,7 +13,7 @@ use tokio::{
     io::{AsyncBufReadExt, BufReader},
     net::UnixStream,
 };
-use zbus::zvariant::Value;
+use zbus::Variant;
 
 use super::{flags, stop_signal};
 use crate::{
@@ -35,8 +35,7 @@ pub struct Args {
 #[zbus::proxy(
     interface = "org.freedesktop.Notifications",
     default_service = "org.freedesktop.Notifications",
-    default_path = "/org/freedesktop/Notifications",
-    gen_blocking = false
+    default_path = "/org/freedesktop/Notifications"
 )]
 trait Notifications {
     #[expect(clippy::too_many_arguments, reason = "the specification has them")]
@@ -48,7 +47,7 @@ trait Notifications {
         summary: &str,
         body: &str,
         actions: &[String],
-        hints: HashMap<&str, Value<'_>>,
+        hints: HashMap<&str, Variant<'_>>,
         timeout: i32,
     ) -> zbus::Result<u32>;
 
@@ -71,13 +70,9 @@ struct Desktop {
 pub async fn main(args: Args) -> Result<()> {
     let state_dir = args.place.state_dir()?;
     let mut stop = std::pin::pin!(stop_signal()?);
-    let bus = async {
-        zbus::connection::Builder::session()?
-            .method_timeout(BUS_PATIENCE)
-            .build()
-            .await
-    };
-    let bus = bus
+    let bus = zbus::connection::Builder::session()
+        .method_timeout(BUS_PATIENCE)
+        .build()
         .await
         .context("cannot reach the session bus; run this in the user's desktop login")?;
     let daemon = NotificationsProxy::new(&bus).await?;
@@ -141,7 +136,7 @@ impl Desktop {
         }
     }
 
-    async fn follow_once(&mut self, state_dir: &Path) -> Result<std::convert::Infallible> {
+    async fn follow_once(&mut self, state_dir: &Path) -> Result<!> {
         let mut new_daemons = self.daemon.inner().receive_owner_changed().await?;
         let stream = client::send(state_dir, &Request::Questions)?;
         stream.set_nonblocking(true)?;

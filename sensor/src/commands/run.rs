@@ -9,47 +9,23 @@ use tokio::{
 };
 
 use super::{flags, stop_signal};
-use crate::{
-    config::{Config, Listen},
-    service::Service,
-    snapshot::Pid,
-    systemd::Manager,
-};
+use crate::{service::Service, snapshot::Pid, systemd::Manager};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    file: flags::ConfigFile,
-    /// Where to serve /metrics, /healthz and /readyz [default: 127.0.0.1:9747]
-    #[arg(long, env = "MINERGUARD_LISTEN", value_name = "ADDR")]
-    listen: Option<Listen>,
-    #[command(flatten)]
-    state_dir: flags::StateDir,
-    #[command(flatten)]
-    detection: flags::Detection,
-    #[command(flatten)]
-    action: flags::Action,
+    flags: flags::Service,
     /// Watch this renderer alone, to try an action out; may be repeated
     #[arg(long)]
     pid: Vec<Pid>,
 }
 
-impl Args {
-    fn config(&self) -> Result<Config> {
-        let config = self.state_dir.clone().over(self.file.load()?);
-        let config = self.detection.clone().over(config);
-        Ok(Config {
-            listen: self.listen.or(config.listen),
-            ..self.action.clone().over(config)
-        })
-    }
-}
-
 pub async fn main(args: Args) -> Result<()> {
     let (mut stop, mut hangup) = (pin!(stop_signal()?), signal(SignalKind::hangup())?);
     let (queries, mut waiting) = mpsc::channel(16);
-    let only = args.pid.clone();
-    let mut service = Service::start(Box::new(move || args.config()), only, queries)?;
+    let Args { flags, pid } = args;
+    let load = move || Ok(flags.over(flags.file.load()?));
+    let mut service = Service::start(Box::new(load), pid, queries)?;
     let manager = Manager::new()?;
     service.step()?;
     manager.report(&service.summary())?;

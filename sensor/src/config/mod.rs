@@ -148,10 +148,7 @@ impl Config {
     }
 
     pub fn load_model(&self) -> Result<Model> {
-        Ok(match &self.model {
-            Some(path) => Model::open(path, &features::NAMES)?,
-            None => Model::embedded(&features::NAMES)?,
-        })
+        Ok(Model::for_sensor(self.model.as_deref(), &features::NAMES)?)
     }
 }
 

@@ -4,7 +4,7 @@
 use std::{collections::BTreeMap, ops::Range, time::Duration};
 
 use minerguard_ebpf::MAX_BURSTS;
-use rand::{Rng, SeedableRng, rngs::StdRng};
+use rand::{RngExt, SeedableRng, rngs::StdRng};
 
 use super::{Detector, Policy, Tab};
 use crate::snapshot::{Length, Pid, Snapshot};

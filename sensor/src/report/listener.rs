@@ -60,6 +60,11 @@ const SYSTEM_CALLS: &[libc::c_long] = &[
     libc::SYS_writev,
 ];
 
+pub fn bind(address: SocketAddr) -> Result<TcpListener> {
+    TcpListener::bind(address)
+        .with_context(|| format!("cannot listen on {address} (choose another with --listen)"))
+}
+
 pub struct Listener {
     port: TcpListener,
     address: SocketAddr,
@@ -74,9 +79,7 @@ impl Listener {
         access: Access,
         queries: mpsc::Sender<Query>,
     ) -> Result<Self> {
-        let port = TcpListener::bind(address).with_context(|| {
-            format!("cannot listen on {address} (choose another with --listen)")
-        })?;
+        let port = bind(address)?;
         Ok(Self {
             child: spawn(&port, &access, queries.clone())?,
             address: port.local_addr()?,

@@ -131,7 +131,7 @@ impl Row {
             hashing_seconds: suspected(tab.hashing_time().as_secs_f32()),
             hashing_cpu_seconds: suspected(tab.hashing_cpu().as_secs_f32()),
             incident: incident.map(|it| it.id.clone()),
-            origins: incident.map(|it| it.origins.clone()).unwrap_or_default(),
+            origins: incident.map_or_default(|it| it.origins.clone()),
             held: held.flatten().map(|it| <&str>::from(it).into()),
         }
     }

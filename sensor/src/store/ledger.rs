@@ -64,7 +64,7 @@ impl Ledger {
         }
         if self.incidents.len() == MAX_UNSAVED {
             let oldest = self.incidents.values().min_by_key(|(it, _)| it.last_seen);
-            let id = oldest.map(|(it, _)| it.id.clone()).unwrap_or_default();
+            let id = oldest.map_or_default(|(it, _)| it.id.clone());
             tracing::warn!(
                 "incident {id} will be in the events alone, as the store still cannot be written"
             );

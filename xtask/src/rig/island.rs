@@ -11,9 +11,8 @@ use anyhow::{Context, Result};
 use minerguard_lab::Engine;
 use serde_json::Value;
 use tempfile::TempDir;
-use xshell::cmd;
 
-use super::{Running, wait_for};
+use super::{Running, certificates, wait_for};
 use crate::{
     install::{self, is_root},
     paths::{shell, workspace},
@@ -21,7 +20,6 @@ use crate::{
 
 const HOSTS: &str =
     "127.0.0.1 localhost inside.test\n192.0.2.1 site.test cdn.test bank.test other.test\n";
-const NAMES: &str = "subjectAltName=DNS:site.test,DNS:cdn.test,DNS:bank.test,DNS:inside.test";
 const SET_UP: &str = r#"
 ip link set lo up && ip address add 192.0.2.1/32 dev lo &&
 mount -t overlay overlay -o "lowerdir=/etc,upperdir=$0/etc,workdir=$0/work" /etc &&
@@ -59,38 +57,10 @@ impl Island {
     pub fn new() -> Result<Self> {
         install::programs(&[("ip", "iproute2"), ("curl", "curl"), ("openssl", "openssl")])?;
         let (folder, shell) = (TempDir::new()?, shell()?);
-        let (source, bundler) = (
-            workspace().join("lab/site/server.ts"),
-            workspace().join("lab/node_modules/.bin/esbuild"),
-        );
         shell.change_dir(&folder);
         shell.write_file("etc/hosts", HOSTS)?;
         shell.create_dir("work")?;
-        cmd!(
-            shell,
-            "{bundler} {source} --outfile=server.mjs --log-level=error"
-        )
-        .quiet()
-        .run()?;
-        for words in [
-            "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -keyout root.key -out root.pem -subj /CN=root",
-            "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -keyout site.key -out site.pem -subj /CN=site -CA root.pem -CAkey root.key",
-            "-key site.key -out untrusted.pem -subj /CN=untrusted",
-        ] {
-            let words = words.split(' ');
-            let leaf = if words.clone().any(|it| it == "site.key") {
-                &["-addext", NAMES, "-addext", "basicConstraints=CA:FALSE"][..]
-            } else {
-                &[]
-            };
-            cmd!(
-                shell,
-                "openssl req -x509 -nodes -days 2 {words...} {leaf...}"
-            )
-            .quiet()
-            .ignore_stderr()
-            .run()?;
-        }
+        certificates::issue(&shell)?;
         let mut command = Command::new("unshare");
         command.args((!is_root()).then_some("--map-root-user"));
         let mut holder = Running::start(
@@ -99,8 +69,11 @@ impl Island {
                 .arg(folder.path()),
         )?;
         holder.wait_for_log("ready")?;
-        let mut site =
-            Running::start(enter(&holder, folder.path(), "node").args(["server.mjs", "."]))?;
+        let mut site = Running::start(
+            enter(&holder, folder.path(), "node")
+                .arg(workspace().join("lab/site/server.ts"))
+                .arg("."),
+        )?;
         site.wait_for_log("serving")?;
         Ok(Self {
             site,

@@ -1,5 +1,6 @@
 //! Real processes to test and measure with. Each one ends with its guard.
 
+mod certificates;
 mod desktop;
 pub mod held;
 mod island;

@@ -11,9 +11,9 @@ use crate::{
 };
 
 const OBJECT: &str = "sensor-ebpf/probes-x86_64.o";
-/// The compiler and the linker share LLVM's formats, so the three move together.
-const RUST: &str = "1.95.0";
-const LLVM: &str = "22";
+/// Another compiler gives other bytes. The linker runs on this one's own LLVM.
+const RUST: &str = "1.100.1";
+const LLVM: &str = "23";
 const LINKER: &str = "0.13.0";
 
 pub struct Toolchain {
@@ -39,30 +39,34 @@ impl Toolchain {
             .run()?;
             shell.set_var("RUSTUP_TOOLCHAIN", RUST);
         }
-        let llvm = PathBuf::from(format!("/usr/lib/llvm-{LLVM}/bin"));
-        if !llvm.join("../lib/libPolly.a").exists() || !llvm.join("../include/llvm").exists() {
-            install::apt(&[&format!("llvm-{LLVM}-dev"), &format!("libpolly-{LLVM}-dev")])?;
-        }
-        let root = cache()?.join(format!("bpf-linker-{LINKER}"));
+        install::component(&shell, "rust-src")?;
+        install::component(&shell, "llvm-tools")?;
+        let host = PathBuf::from(cmd!(shell, "rustc --print target-libdir").read()?);
+        let root = cache()?.join(format!("bpf-linker-{LINKER}-{RUST}"));
         let path = env::var_os("PATH").unwrap_or_default();
-        shell.set_var(
-            "PATH",
-            env::join_paths(
-                [root.join("bin"), llvm.clone()]
-                    .into_iter()
-                    .chain(env::split_paths(&path)),
-            )?,
-        );
+        let path = [root.join("bin")]
+            .into_iter()
+            .chain(env::split_paths(&path));
+        shell.set_var("PATH", env::join_paths(path)?);
         if !cmd!(shell, "env bpf-linker --version")
             .ignore_stderr()
             .read()
             .is_ok_and(|version| version.contains(LINKER))
         {
             eprintln!("Building bpf-linker {LINKER} into {}.", root.display());
-            cmd!(shell, "cargo install bpf-linker@{LINKER} --locked --root {root} --no-default-features --features llvm-{LLVM}").run()?;
+            let flags = format!(
+                "-Clink-arg=-Wl,-rpath,{0}\x1f-Clink-arg={0}/libLLVM-{LLVM}-rust-{RUST}-stable.so",
+                host.display()
+            );
+            cmd!(shell, "cargo install bpf-linker@{LINKER} --locked --debug --force --root {root} --no-default-features --features llvm-{LLVM},no-llvm-linking")
+                .env("CARGO_ENCODED_RUSTFLAGS", flags)
+                .env_remove("CARGO_TARGET_DIR")
+                .run()?;
         }
-        install::rust_source(&shell)?;
-        Ok(Self { shell, llvm })
+        Ok(Self {
+            shell,
+            llvm: host.with_file_name("bin"),
+        })
     }
 
     fn cargo(&self, subcommand: &str) -> Cmd<'_> {

@@ -105,6 +105,6 @@ pub fn fit<'a>(
     options: &[String],
 ) -> Result<String> {
     let (shell, trainer) = (shell()?, built("minerguard-train"));
-    let train = cmd!(shell, "{trainer} sensor --out {model} {options...}");
+    let train = cmd!(shell, "{trainer} sensor --output {model} {options...}");
     Ok(train.args(tables).read()? + "\n")
 }

@@ -195,7 +195,7 @@ fn tables_from_several_hosts_train_one_model() -> Result<()> {
         train
             .arg("sensor")
             .arg(table)
-            .args(["--model-version", "fleet-1", "--out"])
+            .args(["--model-version", "fleet-1", "--output"])
             .arg(&model),
     )?;
     assert!(worked, "{output}");

@@ -45,7 +45,7 @@ fetch("report?" + new URLSearchParams({
 }));
 </script>"#;
 
-fn island() -> Result<Island> {
+pub fn island() -> Result<Island> {
     let (island, shell) = (Island::new()?, shell()?);
     island.publish("index.html", PAGE)?;
     island.publish("honest.js", HONEST)?;
@@ -58,12 +58,12 @@ fn island() -> Result<Island> {
     Ok(island)
 }
 
-fn intercept(island: &Island, flags: &[&str]) -> Result<Interceptor> {
+pub fn intercept(island: &Island, flags: &[&str]) -> Result<Interceptor> {
     island.intercept(&built("minerguard-scan"), flags)
 }
 
 /// The status, and the body if all of it came.
-fn get(command: &mut Command) -> Result<(u16, Option<Vec<u8>>)> {
+pub fn get(command: &mut Command) -> Result<(u16, Option<Vec<u8>>)> {
     let output = command.output()?;
     Ok((
         String::from_utf8(output.stderr)?.parse()?,
@@ -301,6 +301,26 @@ fn bad_certificates_and_local_addresses_are_refused() -> Result<()> {
 }
 
 #[test]
+fn a_revoked_certificate_is_refused() -> Result<()> {
+    let island = island()?;
+    let _proxy = intercept(&island, &[])?;
+    // Each twice, as the second connection resumes the first one's session.
+    for (port, status) in [(9444, 502), (9445, 200), (9446, 200)].repeat(2) {
+        let url = format!("https://site.test:{port}/honest.js?{port}");
+        assert_eq!(get(&mut island.curl("script", &url))?.0, status, "{port}");
+    }
+    assert_eq!(
+        island.metric(r#"upstream_failures_total{cause="tls"}"#)?,
+        2.0
+    );
+    assert_eq!(island.metric("revocation_unchecked_total")?, 2.0);
+    let asked = json!(island.requests()).to_string();
+    let counts = ["root.crl", "lost.crl", r#""9444""#].map(|it| asked.matches(it).count());
+    assert_eq!(counts, [1, 1, 0], "{asked}");
+    Ok(())
+}
+
+#[test]
 fn the_lists_are_honoured_and_followed() -> Result<()> {
     let island = island()?;
     fs::write(
@@ -349,80 +369,5 @@ fn the_lists_are_honoured_and_followed() -> Result<()> {
         .map(|it| it["event"]["action"].clone())
         .collect();
     assert_eq!(actions, ["allowed", "blocked", "blocked"]);
-    Ok(())
-}
-
-#[test]
-fn a_crawl_finds_the_guilty_file_politely_and_fills_the_cache() -> Result<()> {
-    let island = island()?;
-    for (name, contents) in [
-        ("robots.txt", "User-agent: *\nDisallow: /private"),
-        (
-            "start.html",
-            "<a href=one.html#top><a href=private.html><a href=gone.html><a href=//other.test/><a href=/away?redirect=//cdn.test/><script src=//inside.test/honest.js></script>",
-        ),
-        (
-            "one.html",
-            "<a href=two.html><a href=start.html><script src=honest.js?encoding=br></script>",
-        ),
-        (
-            "two.html",
-            "<a href=three.html><script src=//cdn.test/loader.js></script>",
-        ),
-        (
-            "loader.js",
-            "import './miner.js'; console.log('no-such.js')",
-        ),
-    ] {
-        island.publish(name, contents)?;
-    }
-    let crawl = [
-        "site",
-        "site[.]test/start.html",
-        "--json",
-        "--delay",
-        "1ms",
-        "--state-dir",
-        "state",
-    ];
-    let output = island
-        .command(built("minerguard-scan"))
-        .args(crawl)
-        .output()?;
-    let lines: Vec<Value> = String::from_utf8(output.stdout)?
-        .lines()
-        .map(|it| it.parse().unwrap())
-        .collect();
-    let lines: Vec<_> = lines
-        .iter()
-        .map(|it| format!("{} {}", it["verdict"], it["path"]).replace('"', ""))
-        .collect();
-    assert_eq!(
-        lines,
-        [
-            "clean https://site.test/start.html",
-            "unscanned https://inside.test/honest.js",
-            "clean https://site.test/one.html",
-            "clean https://site.test/honest.js?encoding=br",
-            "clean https://site.test/two.html",
-            "clean https://cdn.test/loader.js",
-            "malicious https://cdn.test/miner.js",
-        ]
-    );
-    assert_eq!(output.status.code(), Some(1));
-    let asked = format!("{:?}", island.requests());
-    assert!(
-        !["private.html", "three.html", "inside.test", "\"/\""]
-            .iter()
-            .any(|it| asked.contains(it)),
-        "{asked}"
-    );
-
-    let _proxy = intercept(&island, &["--mode", "block"])?;
-    assert_eq!(
-        get(&mut island.curl("script", "https://site.test/miner.js?encoding=gzip"))?.0,
-        403
-    );
-    assert_eq!(island.metric("cache_hits_total")?, 1.0);
     Ok(())
 }

@@ -5,6 +5,7 @@ mod actions;
 mod annotations;
 mod asking;
 mod browsers;
+mod crawling;
 mod discovery;
 mod faults;
 mod fleet;

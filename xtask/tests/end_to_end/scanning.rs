@@ -141,6 +141,15 @@ fn a_capture_is_scanned_entry_by_entry() -> Result<()> {
         );
         assert_eq!(lines[1]["url"], "https://a.test/m.js");
     }
+    let scanner = built("minerguard-scan");
+    let table = cmd!(shell, "{scanner} features visit.har")
+        .ignore_status()
+        .read()?;
+    let rows: Vec<_> = table.lines().collect();
+    assert!(
+        rows.len() == 5 && rows[2].starts_with("visit.har https://a.test/m.js,,"),
+        "{table}"
+    );
     let (code, lines) = scan(&shell, &["cut.har"], "")?;
     assert!(
         code == 2
@@ -174,7 +183,7 @@ fn an_operator_trains_on_their_own_folders() -> Result<()> {
     let train = || {
         cmd!(
             shell,
-            "{trainer} scanner --good good --out own.onnx --roc own.svg"
+            "{trainer} scanner --good good --output own.onnx --roc own.svg"
         )
     };
     let report = train().args(["--bad", "bad"]).read()?;

@@ -37,6 +37,20 @@ fn doctor_tries_each_source() -> Result<()> {
 }
 
 #[test]
+fn doctor_fails_where_the_sensor_could_not_start() -> Result<()> {
+    let taken = std::net::TcpListener::bind("127.0.0.1:0")?;
+    let mut doctor = privileged(built("minerguard"));
+    doctor.args(["doctor", "--config", "/dev/null", "--action", "NONE"]);
+    doctor.args(["--state-dir", "/dev/null/state", "--listen"]);
+    let (succeeded, output) = finish(doctor.arg(taken.local_addr()?.to_string()))?;
+    assert!(!succeeded, "{output}");
+    for check in ["state folder", "port"] {
+        assert!(output.contains(&format!("FAILED   {check}")), "{output}");
+    }
+    Ok(())
+}
+
+#[test]
 fn missing_privileges_get_the_remedy() -> Result<()> {
     for subcommand in ["doctor", "run"] {
         let mut command = Command::new("setpriv");

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use candle_core::Tensor;
 use candle_nn::{AdamW, Optimizer, ParamsAdamW};
-use rand::{Rng, rngs::StdRng, seq::IndexedRandom};
+use rand::{RngExt, rngs::StdRng, seq::IndexedRandom};
 
 use crate::sensor::{
     dataset::Family,
@@ -60,10 +60,8 @@ pub fn train(families: &[&Family], random: StdRng) -> Result<Network> {
     };
     let windows: Vec<_> = (0..10_000).map(|row| draw.window(row % 2 == 1)).collect();
     let scaling = Scaling::fit(&windows);
-    // The matrices are so small that sharing one between threads costs more than it saves.
-    let thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
     let members: Vec<_> = (0..MEMBERS)
-        .map(|_| thread.install(|| train_member(&mut draw, &scaling)))
+        .map(|_| train_member(&mut draw, &scaling))
         .collect::<Result<_>>()?;
     let joined = |variable: usize, axis: usize| {
         let parts = members.iter().map(|it| it.variables()[variable].detach());

@@ -32,10 +32,12 @@ impl Learner {
     /// `families` must hold both classes.
     pub fn train(self, families: &[&Family], seed: u64) -> Result<Network> {
         let random = StdRng::seed_from_u64(seed);
-        match self {
+        // The matrices are so small that sharing one between threads costs more than it saves.
+        let thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+        thread.install(|| match self {
             Self::Ensemble => ensemble::train(families, random),
             Self::Minerguard => minerguard::train(families, random),
             Self::Threshold => threshold::train(families),
-        }
+        })
     }
 }

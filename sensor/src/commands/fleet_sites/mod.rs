@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, value_name = "TIME", default_value = "7d")]
     since: Lifetime,
     /// What to write
-    #[arg(long, default_value = "list", ignore_case = true)]
+    #[arg(long, default_value = "list")]
     format: Format,
     /// Replace this file, and leave it as it was after an error [default: standard output]
     #[arg(long, short, value_name = "FILE")]

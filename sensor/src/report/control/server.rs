@@ -11,7 +11,10 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 use minerguard_common::private_file;
-use rustix::{fs::Mode, process::umask};
+use rustix::{
+    fs::{Access, AtFlags, CWD, Mode, accessat},
+    process::umask,
+};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt, BufReader},
     net::{UnixListener, UnixStream},
@@ -29,6 +32,24 @@ const MAX_CLIENTS_OF_A_USER: usize = 16;
 
 type Questions = watch::Receiver<Vec<Question>>;
 
+fn unusable(state_dir: &Path) -> String {
+    format!(
+        "cannot use the state folder {state_dir:?} (run as root, or choose one with --state-dir)"
+    )
+}
+
+/// Whether a sensor could write in the folder, or make it. Nothing is changed.
+pub fn check_folder(state_dir: &Path) -> Result<()> {
+    let check = || {
+        let path = std::path::absolute(state_dir)?;
+        let nearest = path.ancestors().find(|it| it.exists()).unwrap_or(&path);
+        let rights = Access::WRITE_OK | Access::EXEC_OK;
+        // Only a folder has a `.`.
+        anyhow::Ok(accessat(CWD, nearest.join("."), rights, AtFlags::EACCESS)?)
+    };
+    check().with_context(|| unusable(state_dir))
+}
+
 /// Holds the state folder against a second sensor, and removes the socket when dropped.
 pub struct Server {
     folder: File,
@@ -41,11 +62,7 @@ impl Server {
         queries: mpsc::Sender<Query>,
         questions: Questions,
     ) -> Result<Self> {
-        let unusable = || {
-            format!(
-                "cannot use the state folder {state_dir:?} (run as root, or choose one with --state-dir)"
-            )
-        };
+        let unusable = || unusable(state_dir);
         DirBuilder::new()
             .recursive(true)
             .mode(0o755)

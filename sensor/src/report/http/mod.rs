@@ -3,7 +3,7 @@
 
 pub mod access;
 
-use std::{collections::VecDeque, convert::Infallible, sync::Arc, time::Duration};
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use anyhow::{Result, ensure};
 use http_body_util::Full;
@@ -15,6 +15,7 @@ use hyper::{
     service::service_fn,
 };
 use hyper_util::rt::{TokioIo, TokioTimer};
+use minerguard_common::metrics::MEDIA_TYPE;
 use tokio::{
     io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader},
     net::{TcpListener, TcpStream, UnixStream},
@@ -112,7 +113,7 @@ async fn respond(
     http: hyper::Request<Incoming>,
     has_certificate: bool,
     server: &Server,
-) -> Result<Response<Full<Bytes>>, Infallible> {
+) -> Result<Response<Full<Bytes>>, !> {
     let authorization = http.headers().get(AUTHORIZATION);
     let leave = (server.gate).leave(
         has_certificate,
@@ -153,7 +154,7 @@ async fn respond(
         {
             Ok(Ok(Reply::Metrics(metrics))) => {
                 let mut response = text(StatusCode::OK, metrics);
-                let format = HeaderValue::from_static("text/plain; version=0.0.4; charset=utf-8");
+                let format = HeaderValue::from_static(MEDIA_TYPE);
                 response.headers_mut().insert(CONTENT_TYPE, format);
                 response
             }

@@ -60,7 +60,7 @@ pub fn main(args: &Args) -> Result<()> {
                 models.join("scanner-roc.svg"),
             );
             shell.change_dir(corpus.join("training"));
-            let report = cmd!(shell, "{trainer} scanner --good honest disguised twins --bad bad lab --out {model} --roc {roc} {options...}").read()?;
+            let report = cmd!(shell, "{trainer} scanner --good honest disguised twins --bad bad lab --output {model} --roc {roc} {options...}").read()?;
             println!("{report}");
             let (summary, _) = report.split_once(" wins, ").context("no winner is named")?;
             card::fill(
