@@ -16,6 +16,8 @@ pub const MAX_ALPHABETS: usize = 16;
 const MAX_ITEMS: usize = 100_000;
 /// How many times over the long literal is read.
 const MAX_OVERLAP: usize = 16;
+/// Tokens that are looked back on.
+const RECENT: usize = 8;
 
 pub enum Alphabet {
     Base64(Box<GeneralPurpose>),
@@ -99,7 +101,7 @@ impl<'a> Candidates<'a> {
         let (mut found, mut lexer) = (Self::default(), Lexer::new(source));
         let (mut constants, mut list) = (HashMap::new(), None);
         // The latest tokens, with their values. An element's four tokens are folded into one.
-        let mut recent = [(Token::Other, "", None); 8];
+        let mut recent = Vec::new();
         while let Ok(Some((token, text))) = lexer.advance()
             && constants
                 .len()
@@ -108,19 +110,19 @@ impl<'a> Candidates<'a> {
                 < MAX_ITEMS
         {
             let (at, mut latest) = (lexer.span.start, (token, text, None));
-            match (token, recent) {
+            match (token, &recent[..]) {
                 (Token::String, _) => found.literals.push((at, lexer::inside(text))),
                 (Token::Number, _) => {
                     latest.2 = lexer::value(text).map(|it| it as usize);
                     constants.extend(list.zip(latest.2));
                 }
-                (Token::OpenSquare, [.., (Token::Name, name, _), (Token::Assign, ..)]) => {
+                (Token::OpenSquare, &[.., (Token::Name, name, _), (Token::Assign, ..)]) => {
                     list = Some((name, 0))
                 }
                 (Token::Comma, _) => list = list.map(|(name, index)| (name, index + 1)),
                 (
                     Token::Close,
-                    [
+                    &[
                         ..,
                         (Token::Name, name, _),
                         (Token::OpenSquare, ..),
@@ -128,12 +130,11 @@ impl<'a> Candidates<'a> {
                     ],
                 ) => {
                     latest.2 = constants.get(&(name, index)).copied();
-                    recent.rotate_right(3);
-                    recent[..3].fill((Token::Other, "", None));
+                    recent.truncate(recent.len() - 3);
                 }
                 (
                     Token::Close,
-                    [
+                    &[
                         ..,
                         (Token::OpenRound, ..),
                         (.., Some(start)),
@@ -146,8 +147,11 @@ impl<'a> Candidates<'a> {
                 (Token::Close, _) => list = None,
                 _ => {}
             }
-            recent.rotate_left(1);
-            recent[7] = latest;
+            // Shifting them for each token would cost more than lexing does.
+            if recent.len() == 128 * RECENT {
+                recent.drain(..recent.len() - RECENT);
+            }
+            recent.push(latest);
         }
         found
     }

@@ -1,6 +1,8 @@
 //! Adds a WebAssembly module to the tally: its names, its strings and its mix of instructions.
 
-use wasmparser::{FunctionBody, Operator, Parser, Payload, TypeRef, WasmFeatures};
+use wasmparser::{
+    FunctionBody, Parser, Payload, TypeRef, VisitOperator, VisitSimdOperator, WasmFeatures,
+};
 
 use super::{signs, tally::Tally, text};
 use crate::body::Unscanned;
@@ -68,28 +70,10 @@ fn strings(tally: &mut Tally, data: &[u8], layer: usize) {
 }
 
 fn function(tally: &mut Tally, body: &FunctionBody) -> wasmparser::Result<()> {
-    use Operator::*;
     let (mut reader, mut instructions, mut mixing) = (body.get_operators_reader()?, 0, 0);
     while !reader.eof() {
         instructions += 1;
-        mixing += usize::from(matches!(
-            reader.read()?,
-            I32Xor
-                | I32Shl
-                | I32ShrU
-                | I32Rotl
-                | I32Rotr
-                | I64Xor
-                | I64Shl
-                | I64ShrU
-                | I64Rotl
-                | I64Rotr
-                | V128Xor
-                | I32x4Shl
-                | I32x4ShrU
-                | I64x2Shl
-                | I64x2ShrU
-        ));
+        mixing += usize::from(reader.visit_operator(&mut IsMixing)?);
     }
     let wasm = &mut tally.wasm;
     wasm.instructions += instructions;
@@ -98,4 +82,35 @@ fn function(tally: &mut Tally, body: &FunctionBody) -> wasmparser::Result<()> {
         wasm.densest = wasm.densest.max(mixing as f32 / instructions as f32);
     }
     Ok(())
+}
+
+/// Tells xors, shifts and rotations from other instructions, without building each with its
+/// operands.
+struct IsMixing;
+
+macro_rules! visits {
+    ($(@$set:ident $name:ident $({ $($operand:ident: $kind:ty),* })? => $visit:ident $stack:tt)*) => {
+        $(fn $visit(&mut self $($(, _: $kind)*)?) -> bool {
+            matches!(
+                stringify!($name),
+                "I32Xor" | "I32Shl" | "I32ShrU" | "I32Rotl" | "I32Rotr"
+                    | "I64Xor" | "I64Shl" | "I64ShrU" | "I64Rotl" | "I64Rotr"
+                    | "V128Xor" | "I32x4Shl" | "I32x4ShrU" | "I64x2Shl" | "I64x2ShrU"
+            )
+        })*
+    };
+}
+
+impl<'a> VisitOperator<'a> for IsMixing {
+    type Output = bool;
+
+    fn simd_visitor(&mut self) -> Option<&mut dyn VisitSimdOperator<'a, Output = bool>> {
+        Some(self)
+    }
+
+    wasmparser::for_each_visit_operator!(visits);
+}
+
+impl VisitSimdOperator<'_> for IsMixing {
+    wasmparser::for_each_visit_simd_operator!(visits);
 }
