@@ -5,6 +5,7 @@ mod onnx;
 mod output;
 mod scanner;
 mod sensor;
+mod sys;
 
 use std::process::ExitCode;
 

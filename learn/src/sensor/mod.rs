@@ -38,6 +38,7 @@ pub struct Sensor {
 }
 
 pub fn train(args: &Sensor) -> Result<()> {
+    crate::sys::multiply_on_one_thread()?;
     args.output.check()?;
     let usual = || {
         args.learner

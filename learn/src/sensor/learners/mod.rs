@@ -32,12 +32,10 @@ impl Learner {
     /// `families` must hold both classes.
     pub fn train(self, families: &[&Family], seed: u64) -> Result<Network> {
         let random = StdRng::seed_from_u64(seed);
-        // The matrices are so small that sharing one between threads costs more than it saves.
-        let thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
-        thread.install(|| match self {
+        match self {
             Self::Ensemble => ensemble::train(families, random),
             Self::Minerguard => minerguard::train(families, random),
             Self::Threshold => threshold::train(families),
-        })
+        }
     }
 }
