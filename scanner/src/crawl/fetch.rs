@@ -169,8 +169,12 @@ impl Fetcher {
             .and_then(|robot| robot.as_ref()?.delay);
         let wish =
             wish.and_then(|seconds| Duration::try_from_secs_f32(seconds.min(MAX_DELAY)).ok());
-        if let Some(&last) = self.asked.get(url.authority()) {
-            sleep_until(last + self.delay.max(wish.unwrap_or_default())).await;
+        let pause = self.delay.max(wish.unwrap_or_default());
+        // Even a timer that is due takes a millisecond.
+        if let Some(&last) = self.asked.get(url.authority())
+            && last.elapsed() < pause
+        {
+            sleep_until(last + pause).await;
         }
         let mut request = Request::get(url.as_str())
             .header(USER_AGENT, format!("{AGENT}/{}", env!("CARGO_PKG_VERSION")))
