@@ -2,6 +2,7 @@
 
 mod certificates;
 mod desktop;
+mod git_install;
 pub mod held;
 mod island;
 mod podman;
@@ -22,6 +23,7 @@ use minerguard_lab::{Browser, Page, Tab};
 
 pub use self::{
     desktop::Desktop,
+    git_install::install_from_git,
     island::{Interceptor, Island},
     podman::Podman,
     process::{Running, ask_for_sudo, privileged},

@@ -1,7 +1,10 @@
-//! `cargo xtask test`: every check. Tests with browsers mostly wait, so compilers and linters run
-//! in their idle time.
+//! `cargo xtask test`: every check. Installers, browsers and the guest mostly wait, so compilers
+//! and linters run in their idle time.
 
-use std::{path::Path, thread};
+use std::{
+    path::{Path, PathBuf},
+    thread,
+};
 
 use anyhow::Result;
 use minerguard_lab::Engine;
@@ -10,7 +13,49 @@ use xshell::cmd;
 use super::{build_programs, cargo, dist, ebpf::Toolchain, vm};
 use crate::{install, paths::shell, rig};
 
+/// End-to-end tests that only compute.
+const OFFLINE: [&str; 2] = ["model_card::", "lintian"];
+/// The one that needs a build of its own.
+const FROM_GIT: &str = "installed_from_git";
+
+struct Tools {
+    python: PathBuf,
+    probes: Option<Toolchain>,
+}
+
 pub fn main() -> Result<()> {
+    install::static_target()?;
+    let ((), tools) = meanwhile(build_programs, || {
+        let tools = set_up()?;
+        on_host(&["--lib", "--test", "browsers", "--"])?;
+        Ok(tools)
+    })?;
+    rig::ask_for_sudo()?;
+    dist::main()?;
+
+    let end_to_end =
+        |filters: &[&str]| on_host(&[&["--test", "end_to_end", "--"], filters].concat());
+    let later = OFFLINE.into_iter().chain([FROM_GIT]);
+    let skips: Vec<_> = later.flat_map(|name| ["--skip", name]).collect();
+    let build = || {
+        // First, as the others would keep the tests waiting for the build folder's lock.
+        rig::install_from_git()?;
+        cargo(&shell()?, "test")?
+            .args(["--quiet", "--no-run"])
+            .run()?;
+        vm::prepare(&[vm::Suite::Bookworm])
+    };
+    let (guest, ()) = meanwhile(build, || end_to_end(&skips))?;
+    end_to_end(&[FROM_GIT])?;
+    let rest = || {
+        test_and_lint(tools)?;
+        end_to_end(&OFFLINE)
+    };
+    meanwhile(rest, || guest.run()).map(drop)
+}
+
+/// Installs what is lacking, and runs the quick checks.
+fn set_up() -> Result<Tools> {
     let shell = shell()?;
     install::lab(&[Engine::Chromium, Engine::Firefox, Engine::Epiphany])?;
     install::programs(
@@ -34,46 +79,35 @@ pub fn main() -> Result<()> {
     install::prometheus()?;
     let (promtool, python) = (install::promtool()?, install::python()?);
     let check = "the eBPF object is not compared with its source";
-    let toolchain = install::or_skip(Toolchain::install(), check)?;
-    install::static_target()?;
+    let probes = install::or_skip(Toolchain::install(), check)?;
+    vm::install_tools()?;
     rig::ask_for_sudo()?;
     cmd!(shell, "cargo fmt --all --check").run()?;
     check_deployment(&promtool)?;
     check_python(&python)?;
     minerguard_lab::build(&[])?;
+    Ok(Tools { python, probes })
+}
 
-    // One at a time, as each sensor sees every renderer on the machine. Output is shown, so that a
-    // test which this host cannot run is heard saying so.
-    let on_host = |targets: &[&str]| {
-        let test = cmd!(
-            shell,
-            "cargo test --locked --package xtask --package minerguard-lab {targets...} -- --nocapture --test-threads=1"
-        );
-        Ok(test.run()?)
-    };
-    // Built first, so that no linter in the background keeps this waiting for the folder's lock.
-    cmd!(
+/// One at a time, as each sensor sees every renderer on the machine. Output is shown, so that a
+/// test which this host cannot run is heard saying so.
+fn on_host(choice: &[&str]) -> Result<()> {
+    let shell = shell()?;
+    let test = cmd!(
         shell,
-        "cargo test --locked --package xtask --package minerguard-lab --no-run"
-    )
-    .run()?;
-    meanwhile(build_programs, || on_host(&["--lib", "--test", "browsers"]))?;
-    rig::ask_for_sudo()?;
-    dist::main()?;
-    meanwhile(
-        || compile_and_lint(toolchain),
-        || on_host(&["--test", "end_to_end"]),
-    )?;
-    let tests = cargo(&shell, "test")?.env("MINERGUARD_PYTHON", python.join("python"));
-    tests.args(["--", "--nocapture"]).run()?;
-    vm::check(&[vm::Suite::Bookworm])
+        "cargo test --locked --package xtask --package minerguard-lab"
+    );
+    Ok(test
+        .args(choice)
+        .args(["--nocapture", "--test-threads=1"])
+        .run()?)
 }
 
 /// `chore` gets the processor only while `work` has no use for it.
-fn meanwhile(
-    chore: impl FnOnce() -> Result<()> + Send,
-    work: impl FnOnce() -> Result<()>,
-) -> Result<()> {
+fn meanwhile<C: Send, W>(
+    chore: impl FnOnce() -> Result<C> + Send,
+    work: impl FnOnce() -> Result<W>,
+) -> Result<(C, W)> {
     thread::scope(|scope| {
         // On Linux this lowers one thread, and whatever that starts.
         let chore = scope.spawn(|| {
@@ -81,24 +115,26 @@ fn meanwhile(
                 .map_err(Into::into)
                 .and_then(|_| chore())
         });
-        let worked = work();
-        chore
+        // The wait for the chore can be long.
+        let worked = work().inspect_err(|error| eprintln!("FAILED: {error:#}"));
+        let done = chore
             .join()
-            .unwrap_or_else(|cause| std::panic::resume_unwind(cause))
-            .and(worked)
+            .unwrap_or_else(|cause| std::panic::resume_unwind(cause));
+        Ok((done?, worked?))
     })
 }
 
-fn compile_and_lint(toolchain: Option<Toolchain>) -> Result<()> {
+fn test_and_lint(Tools { python, probes }: Tools) -> Result<()> {
     let shell = shell()?;
-    cargo(&shell, "test")?.args(["--quiet", "--no-run"]).run()?;
+    let tests = cargo(&shell, "test")?.env("MINERGUARD_PYTHON", python.join("python"));
+    tests.args(["--", "--nocapture"]).run()?;
     cmd!(
         shell,
         "cargo clippy --quiet --locked --workspace --all-targets -- -Dwarnings"
     )
     .run()?;
     cmd!(shell, "npm --prefix lab run check").run()?;
-    toolchain.map_or(Ok(()), |it| it.check())
+    probes.map_or(Ok(()), |it| it.check())
 }
 
 fn check_deployment(promtool: &Path) -> Result<()> {

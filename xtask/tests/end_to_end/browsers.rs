@@ -7,7 +7,7 @@ use minerguard_lab::{Browser, Engine, PRIVATE, Page};
 use xshell::cmd;
 use xtask::{
     install,
-    paths::{built, shell, target, workspace},
+    paths::{built, shell},
     rig::{self, Prometheus, Running, Sensor, privileged, start_page, wait_until},
     tasks::demo,
 };
@@ -139,27 +139,13 @@ fn a_replay_without_privileges_gives_the_live_events() -> Result<()> {
 /// It installs the last commit, since that is what a git URL gives.
 #[test]
 fn a_sensor_installed_from_git_detects_outside_the_checkout() -> Result<()> {
-    let (shell, root) = (shell()?, tempfile::tempdir()?);
-    let (root, url) = (root.path(), format!("file://{}", workspace().display()));
-    // Cargo would take an earlier commit's build of these for fresh.
-    let build = target().join("install");
-    if build.exists() {
-        cmd!(shell, "cargo clean --quiet --target-dir {build} -p minerguard -p minerguard-common -p minerguard-ebpf -p minerguard-models").run()?;
-    }
-    shell.change_dir(root);
-    // Optimising it would take ten minutes more.
-    cmd!(
-        shell,
-        "cargo install --quiet --debug --locked --git {url} minerguard --root {root} --target-dir"
-    )
-    .arg(build)
-    .run()?;
-    assert_eq!(fs::read_dir(root.join("bin"))?.count(), 1);
+    let programs = rig::install_from_git()?;
+    assert_eq!(fs::read_dir(&programs)?.count(), 1);
 
     // The browser comes first, as it does when a sensor is installed on a machine in use.
     let browser = Browser::launch(Engine::Chromium)?;
     let miner = start_page(&browser, &Page::new("cryptonight-wasm"))?;
-    let program = root.join("bin/minerguard");
+    let program = programs.join("minerguard");
     let sensor = Sensor::start_with(privileged(&program), &program, &SOON)?;
     assert_eq!(
         sensor.wait_for_event(miner.pid(), "confirmed")?["minerguard"]["state"],

@@ -1,6 +1,6 @@
 //! A guest's disk, kernel and initrd, built once and kept in the cache.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use xshell::cmd;
@@ -48,6 +48,22 @@ impl Suite {
     }
 }
 
+pub fn install_tools() -> Result<()> {
+    install::programs(&[("mmdebstrap", "mmdebstrap")])?;
+    for (file, package) in [
+        ("/usr/sbin/mke2fs", "e2fsprogs"),
+        (
+            "/usr/share/keyrings/debian-archive-keyring.gpg",
+            "debian-archive-keyring",
+        ),
+    ] {
+        if !Path::new(file).exists() {
+            install::apt(&[package])?;
+        }
+    }
+    Ok(())
+}
+
 pub struct Image(PathBuf);
 
 impl Image {
@@ -75,8 +91,6 @@ impl Image {
     }
 
     fn build(&self, suite: &str, packages: &str) -> Result<()> {
-        install::programs(&[("mmdebstrap", "mmdebstrap")])?;
-        install::apt(&["e2fsprogs", "debian-archive-keyring"])?;
         let shell = shell()?;
         shell.change_dir(shell.create_dir(&self.0)?);
         shell.write_file("job.service", JOB)?;

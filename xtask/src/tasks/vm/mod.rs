@@ -14,7 +14,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
-use xshell::cmd;
+use xshell::{TempDir, cmd};
 
 use self::image::Image;
 pub use self::image::Suite;
@@ -37,15 +37,34 @@ pub struct Args {
 }
 
 pub fn main(args: &Args) -> Result<()> {
-    if args.suites.is_empty() {
-        check(Suite::value_variants())
-    } else {
-        check(&args.suites)
+    install_tools()?;
+    let suites = match &args.suites[..] {
+        [] => Suite::value_variants(),
+        suites => suites,
+    };
+    prepare(suites)?.run()
+}
+
+pub fn install_tools() -> Result<()> {
+    install::qemu()?;
+    image::install_tools()
+}
+
+/// The guests, and a folder with what they are to do.
+pub struct Job {
+    guests: Vec<(Suite, Image)>,
+    folder: TempDir,
+}
+
+impl Job {
+    pub fn run(&self) -> Result<()> {
+        self.guests.iter().try_for_each(|(suite, image)| {
+            boot(image, self.folder.path()).with_context(|| format!("in {suite:?}"))
+        })
     }
 }
 
-pub fn check(suites: &[Suite]) -> Result<()> {
-    install::qemu()?;
+pub fn prepare(suites: &[Suite]) -> Result<Job> {
     build_programs()?;
     let (shell, programs) = (shell()?, target().join(STATIC));
     cmd!(
@@ -63,10 +82,11 @@ pub fn check(suites: &[Suite]) -> Result<()> {
     Release::new(SCANNER, 1)?.deb(&packages)?;
     // The guest unpacks it as `/job`, and takes that for its target folder.
     cmd!(shell, "tar -cf job.tar --owner=0 --group=0 --mode=755 packages -C {programs} debug/stand-in debug/xtask").run()?;
-    for &suite in suites {
-        boot(&Image::of(suite)?, folder.path()).with_context(|| format!("in {suite:?}"))?;
-    }
-    Ok(())
+    let guests = suites.iter().map(|&suite| Ok((suite, Image::of(suite)?)));
+    Ok(Job {
+        guests: guests.collect::<Result<_>>()?,
+        folder,
+    })
 }
 
 /// `folder` has the job.
